@@ -1,0 +1,53 @@
+package io.asyncio;
+
+import io.asyncio.internal.runtime.LoopProvider;
+import io.asyncio.internal.runtime.Scheduler;
+import java.util.ServiceLoader;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the loop that the caller means. */
+final class CurrentLoop {
+    private static final ThreadLocal<@Nullable EventLoop> CHOSEN = new ThreadLocal<>();
+
+    private CurrentLoop() {}
+
+    static @Nullable EventLoop runningOrNull() {
+        Scheduler scheduler = Scheduler.running();
+        return scheduler == null ? null : (EventLoop) scheduler.loop();
+    }
+
+    static EventLoop running() {
+        EventLoop loop = runningOrNull();
+        if (loop == null) {
+            throw new IllegalStateException("No event loop is running on " + Thread.currentThread()
+                    + ". Wrap the code in Asyncio.run(() -> ...); from another thread use loop.callSoonThreadsafe;"
+                    + " in a Netty handler call NettyLoop.attach(ctx.channel().eventLoop()) first");
+        }
+        return loop;
+    }
+
+    static EventLoop get() {
+        EventLoop chosen = CHOSEN.get();
+        return chosen == null || runningOrNull() != null ? running() : chosen;
+    }
+
+    static void choose(@Nullable EventLoop loop) {
+        CHOSEN.set(loop);
+    }
+
+    static void checkNoneRuns(String call) {
+        EventLoop running = runningOrNull();
+        if (running != null) {
+            throw new IllegalStateException(call + " cannot be called inside " + running + ", which it would block."
+                    + " In a task, call or await the code directly; in a callback, use createTask");
+        }
+    }
+
+    static EventLoop create() {
+        return (EventLoop) ServiceLoader.load(LoopProvider.class, CurrentLoop.class.getClassLoader())
+                .findFirst()
+                .orElseThrow(() -> new IllegalStateException("There is no event loop implementation: add the dependency"
+                        + " io.asyncio:asyncio-netty, or in a test use new Runner(VirtualLoop::new)"))
+                .newLoop();
+    }
+}

@@ -1,0 +1,408 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.runtime.Clock;
+import io.asyncio.internal.runtime.Driver;
+import io.asyncio.internal.runtime.Log;
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.TaskMode;
+import io.asyncio.internal.runtime.UnretrievedFailures;
+import io.asyncio.internal.runtime.Variables;
+import io.asyncio.net.ConnectOptions;
+import io.asyncio.net.Connection;
+import io.asyncio.net.DatagramEndpoint;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs callbacks, tasks and I/O, one at a time. Each pass runs the callbacks that were ready when it began, then I/O,
+ * then the timers that were due; what a pass schedules waits for the next.
+ *
+ * <p>No method here suspends: those that take time return a {@link Future}. While the loop runs, only its own tasks and
+ * callbacks may call it, except for the methods marked thread-safe. Between runs nothing is delivered, and any one
+ * thread may.
+ *
+ * <p>The implementations are {@code NettyLoop} and {@link io.asyncio.testing.VirtualLoop}.
+ */
+public abstract class EventLoop implements Executor, AutoCloseable {
+    private static final AtomicInteger SERIALS = new AtomicInteger();
+
+    final TaskList tasks = new TaskList();
+    final Set<Runnable> atClose = new LinkedHashSet<>();
+    final DefaultExecutor defaultExecutor;
+    final Lifecycle lifecycle;
+    private final Scheduler scheduler;
+    private final int serial = SERIALS.incrementAndGet();
+    private @Nullable ExceptionHandler exceptionHandler;
+
+    /** For this library's implementations only. */
+    @SuppressWarnings({"exports", "this-escape"})
+    protected EventLoop(Driver driver, Clock clock) {
+        scheduler = new Scheduler(
+                this, driver, clock, (message, failure) -> callExceptionHandler(ErrorReport.of(message, failure)));
+        defaultExecutor = new DefaultExecutor(this);
+        lifecycle = new Lifecycle(this, scheduler);
+    }
+
+    /** For this library's implementations only. */
+    @SuppressWarnings("exports")
+    protected final Scheduler scheduler() {
+        return scheduler;
+    }
+
+    /** For an implementation on a host's thread: cancels the tasks, lets them clean up at once, and closes. */
+    protected final void closeWithHost() {
+        lifecycle.closeWithHost();
+    }
+
+    /** For an implementation: one of this loop's futures that follows {@code foreign}, if it knows the type. */
+    protected <T extends @Nullable Object> @Nullable Future<T> adapt(java.util.concurrent.Future<T> foreign) {
+        return null;
+    }
+
+    // Running
+
+    /**
+     * Runs until {@link #stop}, blocking the caller. The loop can then be run again.
+     *
+     * @throws InterruptedException if SIGINT, SIGTERM or an interrupt of the caller stopped it
+     */
+    public final void runForever() throws InterruptedException {
+        if (lifecycle.run("runForever", null, scheduler::stop)) {
+            throw new InterruptedException("runForever was interrupted");
+        }
+    }
+
+    /**
+     * Runs until {@code awaitable} is done, blocking the caller, and returns its result or throws its exception. A
+     * lambda is run as a task.
+     *
+     * @throws InterruptedException if SIGINT, SIGTERM or an interrupt of the caller stopped it first
+     * @throws IllegalStateException if {@link #stop} did
+     */
+    public final <T extends @Nullable Object> T runUntilComplete(Awaitable<T> awaitable) throws Exception {
+        lifecycle.checkRunnable("runUntilComplete");
+        Future<T> future = ensureFuture(awaitable);
+        if (lifecycle.run("runUntilComplete", future, scheduler::stop)) {
+            if (!future.isDone()) {
+                throw new InterruptedException("runUntilComplete was interrupted before " + future + " was done");
+            }
+            Thread.currentThread().interrupt();
+        }
+        return resultOfRun(future);
+    }
+
+    /** As {@link #runUntilComplete(Awaitable)}, for a task with no result. */
+    public final void runUntilComplete(Action main) throws Exception {
+        runUntilComplete(main.asBody()::await);
+    }
+
+    static <T extends @Nullable Object> T resultOfRun(Future<T> future) throws Exception {
+        if (!future.isDone()) {
+            throw new IllegalStateException(future.loop + " was stopped before " + future + " was done");
+        }
+        return future.result();
+    }
+
+    /** Ends the run once the current pass is over. Called before a run, it makes that run one pass long. */
+    public final void stop() {
+        lifecycle.ownedDriver("stop");
+        scheduler.checkThread("EventLoop.stop");
+        scheduler.stop();
+    }
+
+    /** Whether it is being run. Thread-safe. */
+    public final boolean isRunning() {
+        return scheduler.isRunning();
+    }
+
+    /** Whether it is closed. Thread-safe. */
+    public final boolean isClosed() {
+        return scheduler.isClosed();
+    }
+
+    /**
+     * Frees a loop that is not running. Suspended tasks are unwound with an {@code Error}, so their {@code finally}
+     * blocks run but cannot suspend; transports are aborted; pending callbacks are dropped. {@link Runner} ends all of
+     * these gently first. Closing again does nothing.
+     */
+    @Override
+    public final void close() {
+        lifecycle.close();
+    }
+
+    // Callbacks
+
+    /** The time on this loop's clock. Thread-safe. */
+    public final LoopTime time() {
+        return new LoopTime(scheduler.now());
+    }
+
+    /** Runs {@code callback} in the next pass, after those scheduled before it, in a copy of the current context. */
+    public final Handle callSoon(Action callback) {
+        return callSoon(callback, scheduler.copyVariables());
+    }
+
+    /** As {@link #callSoon(Action)}, in {@code context}. */
+    public final Handle callSoon(Action callback, Context context) {
+        return callSoon(callback, context.variables);
+    }
+
+    private Handle callSoon(Action callback, Variables variables) {
+        checkUsable("EventLoop.callSoon");
+        Callbacks.Soon handle = new Callbacks.Soon(this, callback, variables);
+        scheduler.enqueue(handle);
+        return handle;
+    }
+
+    /** As {@link #callSoon(Action)}, and wakes the loop. Thread-safe. */
+    public final Handle callSoonThreadsafe(Action callback) {
+        return callSoonThreadsafe(callback, new Context(scheduler.copyVariables()));
+    }
+
+    /** As {@link #callSoonThreadsafe(Action)}, in {@code context}. Thread-safe. */
+    public final Handle callSoonThreadsafe(Action callback, Context context) {
+        Callbacks.Soon handle = new Callbacks.Threadsafe(this, callback, context.variables);
+        if (!scheduler.submit(handle)) {
+            throw scheduler.closedError();
+        }
+        return handle;
+    }
+
+    /** {@link #callSoonThreadsafe(Action)}, for code that takes an {@code Executor}. Thread-safe. */
+    @Override
+    public final void execute(Runnable command) {
+        try {
+            callSoonThreadsafe(command::run);
+        } catch (IllegalStateException closed) {
+            throw new RejectedExecutionException(closed.getMessage(), closed);
+        }
+    }
+
+    /** Runs {@code callback} once {@code delay} has passed, in a copy of the current context. */
+    public final TimerHandle callLater(Duration delay, Action callback) {
+        return callAt(time().plus(delay), callback);
+    }
+
+    /** As {@link #callLater(Duration, Action)}, in {@code context}. */
+    public final TimerHandle callLater(Duration delay, Action callback, Context context) {
+        return callAt(time().plus(delay), callback, context);
+    }
+
+    /** Runs {@code callback} at {@code when}. Callbacks for the same time run in the order they were scheduled. */
+    public final TimerHandle callAt(LoopTime when, Action callback) {
+        return callAt(when, callback, new Context(scheduler.copyVariables()));
+    }
+
+    /** As {@link #callAt(LoopTime, Action)}, in {@code context}. */
+    public final TimerHandle callAt(LoopTime when, Action callback, Context context) {
+        checkUsable("EventLoop.callLater or callAt");
+        Callbacks.Timed handle = new Callbacks.Timed(this, when.nanos(), callback, context.variables);
+        scheduler.schedule(handle);
+        return handle;
+    }
+
+    // Futures and tasks
+
+    /** A pending future of this loop. */
+    public final <T extends @Nullable Object> Future<T> createFuture() {
+        return new Future<>(this);
+    }
+
+    /** Starts {@code body} as a task in the next pass, in a copy of the current context. */
+    public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body) {
+        return startTask(body, TaskOptions.DEFAULT);
+    }
+
+    /** As {@link #createTask(Awaitable)}, for a body with no value. */
+    public final Task<@Nullable Void> createTask(Action body) {
+        return startTask(body.asBody(), TaskOptions.DEFAULT);
+    }
+
+    /** As {@link #createTask(Awaitable)}, with options. */
+    public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
+        return startTask(body, options);
+    }
+
+    /** As {@link #createTask(Action)}, with options. */
+    public final Task<@Nullable Void> createTask(Action body, TaskOptions options) {
+        return startTask(body.asBody(), options);
+    }
+
+    /** The tasks that are not done, oldest first. */
+    public final Set<Task<?>> allTasks() {
+        scheduler.checkThread("EventLoop.allTasks");
+        return new LinkedHashSet<>(tasks.snapshot());
+    }
+
+    final <T extends @Nullable Object> Task<T> startTask(Body<T, ?> body, TaskOptions options) {
+        scheduler.checkThread("createTask");
+        if (scheduler.isClosed()) {
+            throw scheduler.closedError();
+        }
+        TaskMode.advise();
+        Variables variables = options.context != null ? options.context.variables : scheduler.copyVariables();
+        Task<T> task = new Task<>(this, body, options.name, variables);
+        if (options.eagerStart && scheduler.isRunning()) {
+            task.startEagerly();
+        } else {
+            task.startSoon();
+        }
+        return task;
+    }
+
+    final <T extends @Nullable Object> Future<T> ensureFuture(Awaitable<T> awaitable) {
+        if (awaitable instanceof Future<T> future) {
+            checkOwns(future);
+            return future;
+        }
+        return createTask(awaitable);
+    }
+
+    final void checkOwns(Future<?> future) {
+        if (future.loop != this) {
+            throw new IllegalArgumentException(future + " belongs to " + future.loop + ", not to " + this
+                    + "; use Asyncio.wrapFuture(future.toCompletableFuture())");
+        }
+    }
+
+    private void checkUsable(String what) {
+        scheduler.checkThread(what);
+        scheduler.checkOpen();
+    }
+
+    // Threads
+
+    /**
+     * Submits {@code work} to {@code executor} now, or to the default executor if that is null. The context is not
+     * carried over. Cancelling the future keeps queued work from starting, but does not interrupt work that has.
+     */
+    public final <T extends @Nullable Object> Future<T> runInExecutor(@Nullable Executor executor, Callable<T> work) {
+        checkUsable("EventLoop.runInExecutor");
+        requireNonNull(work, "work");
+        return ThreadBridge.runIn(this, executor != null ? executor : defaultExecutor.get(), work);
+    }
+
+    /** Replaces the default executor, which has four threads more than there are cores. Closing shuts it down. */
+    public final void setDefaultExecutor(ExecutorService executor) {
+        checkUsable("EventLoop.setDefaultExecutor");
+        defaultExecutor.set(requireNonNull(executor, "executor"));
+    }
+
+    /** Refuses further work for the default executor. The future tells whether its work ended in time. */
+    public final Future<Boolean> shutdownDefaultExecutor(Duration timeout) {
+        checkUsable("EventLoop.shutdownDefaultExecutor");
+        return defaultExecutor.shutDown(timeout);
+    }
+
+    // Failures
+
+    /** Sets who receives failures that have no caller to go to. Null restores the default. */
+    public final void setExceptionHandler(@Nullable ExceptionHandler handler) {
+        scheduler.checkThread("EventLoop.setExceptionHandler");
+        exceptionHandler = handler;
+    }
+
+    /** The handler that was set, or null. */
+    public final @Nullable ExceptionHandler exceptionHandler() {
+        return exceptionHandler;
+    }
+
+    /** Passes {@code report} to the exception handler, now. Nothing that the handler throws comes back. */
+    public final void callExceptionHandler(ErrorReport report) {
+        scheduler.checkThread("EventLoop.callExceptionHandler");
+        if (exceptionHandler == null) {
+            defaultExceptionHandler(report);
+            return;
+        }
+        try {
+            exceptionHandler.handle(this, report);
+        } catch (Throwable failure) {
+            defaultExceptionHandler(report);
+            Log.error("The exception handler of " + this + " failed", failure);
+        }
+    }
+
+    /** Logs {@code report} as an error, to the {@code System.Logger} named {@code io.asyncio}. */
+    public final void defaultExceptionHandler(ErrorReport report) {
+        Log.error(report.message(), report.exception());
+    }
+
+    final UnretrievedFailures.Entry trackFailure(Future<?> future, Throwable failure) {
+        return scheduler.unretrieved().add(future, future.subject(), failure);
+    }
+
+    // Network. Cancelling one of these futures, or the task that awaits it, leaves nothing open.
+
+    /**
+     * Listens on every address of {@code host}, and gives each client a protocol from {@code factory}, in a copy of the
+     * present context. Port 0 picks one. The future fails with a {@code BindException} that names the address, or an
+     * {@code UnknownHostException}.
+     *
+     * @param host always named: {@code "127.0.0.1"} for this machine alone, {@code "0.0.0.0"} or {@code "::"} for all
+     */
+    public final Future<Server> createServer(ProtocolFactory<? extends Protocol> factory, String host, int port) {
+        return createServer(factory, host, port, ServerOptions.DEFAULT);
+    }
+
+    /** As {@link #createServer(ProtocolFactory, String, int)}, with options. */
+    public final Future<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory, String host, int port, ServerOptions options) {
+        return createServer(factory, List.of(InetSocketAddress.createUnresolved(host, port)), options);
+    }
+
+    /** As {@link #createServer(ProtocolFactory, String, int)}, on several addresses, which may be unresolved. */
+    public abstract Future<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory,
+            List<? extends SocketAddress> addresses,
+            ServerOptions options);
+
+    /**
+     * Connects to the first address of {@code host} that answers, then makes the protocol and calls its
+     * {@code connectionMade}. A task that awaits the future goes on before any data is delivered. The future fails with
+     * a {@code ConnectException} that names the address, an {@code UnknownHostException}, or what the factory threw.
+     */
+    public final <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, String host, int port) {
+        return createConnection(factory, host, port, ConnectOptions.DEFAULT);
+    }
+
+    /** As {@link #createConnection(ProtocolFactory, String, int)}, with options. */
+    public final <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, String host, int port, ConnectOptions options) {
+        return createConnection(factory, InetSocketAddress.createUnresolved(host, port), options);
+    }
+
+    /** As {@link #createConnection(ProtocolFactory, String, int)}, to an address, which may be unresolved. */
+    public abstract <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options);
+
+    /** Opens a UDP endpoint, then makes the protocol and calls its {@code connectionMade}. */
+    public abstract <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
+            ProtocolFactory<P> factory, DatagramOptions options);
+
+    /** Looks up the addresses of {@code host}, off the loop and apart from the default executor. */
+    public abstract Future<List<InetSocketAddress>> getAddrInfo(String host, int port);
+
+    @Override
+    public String toString() {
+        return getClass().getSimpleName() + "-" + serial;
+    }
+}

@@ -1,0 +1,357 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.runtime.Failures;
+import io.asyncio.internal.runtime.UnretrievedFailures;
+import io.asyncio.internal.runtime.Variables;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A result that comes later. It is pending, and then for good has a result, has an exception, or is cancelled.
+ * Completing it never runs a callback or a task at once: they are scheduled, in the order in which they began to wait.
+ *
+ * <p>Any thread may read its state. Only its loop's tasks and callbacks may change it.
+ *
+ * @param <T> its result
+ */
+public class Future<T extends @Nullable Object> implements Awaitable<T> {
+    private static final byte PENDING = 0;
+    private static final byte SUCCEEDED = 1;
+    private static final byte FAILED = 2;
+    private static final byte CANCELLED = 3;
+
+    final EventLoop loop;
+    private volatile byte state;
+
+    /** The result; the {@link Failure}; or, if cancelled, the message or the error that ended the task. */
+    private @Nullable Object outcome;
+
+    private @Nullable Waiter firstWaiter;
+
+    private record Failure(Throwable exception, UnretrievedFailures.@Nullable Entry entry) {}
+
+    /** A pending future of {@code loop}. {@link EventLoop#createFuture} is the usual way. */
+    public Future(EventLoop loop) {
+        this.loop = loop;
+    }
+
+    /** The loop that this belongs to. */
+    public final EventLoop loop() {
+        return loop;
+    }
+
+    /** Whether it has a result, has an exception or is cancelled. */
+    public final boolean isDone() {
+        return state != PENDING;
+    }
+
+    /** Whether it is cancelled. */
+    public final boolean isCancelled() {
+        return state == CANCELLED;
+    }
+
+    /**
+     * Suspends until this is done, then returns its result or throws its exception. Cancelling the waiting task cancels
+     * this future; {@link Asyncio#shield} prevents that.
+     */
+    @Override
+    public final T await() throws Exception {
+        Task.current("await").waitFor(this);
+        return result();
+    }
+
+    /** Suspends as {@link #await} does, but wraps a checked exception in a {@link CompletionException}. */
+    public final T join() {
+        Task.current("Future.join").waitFor(this);
+        return resultNow();
+    }
+
+    /**
+     * Returns the result, or throws the exception, without waiting.
+     *
+     * @throws InvalidStateException if it is pending
+     * @throws CancelledError if it is cancelled
+     */
+    public final T result() throws Exception {
+        Throwable exception = exception();
+        if (exception != null) {
+            throw Failures.rethrow(exception);
+        }
+        return value();
+    }
+
+    /** As {@link #result}, but wraps a checked exception in a {@link CompletionException}. */
+    public final T resultNow() {
+        try {
+            return result();
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            throw new CompletionException(e);
+        }
+    }
+
+    /**
+     * The exception, or null if there is a result. The failure then counts as retrieved.
+     *
+     * @throws InvalidStateException if it is pending
+     * @throws CancelledError if it is cancelled
+     */
+    public final @Nullable Throwable exception() {
+        if (state == SUCCEEDED) {
+            return null;
+        }
+        if (state == PENDING) {
+            throw new InvalidStateException(this + " has no result yet; await it, or add a done callback");
+        }
+        if (state == CANCELLED) {
+            throw cancelledError();
+        }
+        return retrieveFailure();
+    }
+
+    /**
+     * Completes it with a result.
+     *
+     * @throws InvalidStateException if it is done, which a cancellation can make it at any suspension
+     */
+    public final void setResult(T result) {
+        if (!trySetResult(result)) {
+            throw new InvalidStateException(this + " is already done; use trySetResult if that can happen");
+        }
+    }
+
+    /** Completes it with a result and returns true, or returns false if it is done. */
+    public final boolean trySetResult(T result) {
+        checkSettable("Future.setResult");
+        return succeed(result);
+    }
+
+    /**
+     * Completes it with an exception. If nobody retrieves that, it is reported.
+     *
+     * @throws InvalidStateException if it is done
+     */
+    public final void setException(Throwable exception) {
+        if (!trySetException(exception)) {
+            InvalidStateException refusal =
+                    new InvalidStateException(this + " is already done; use trySetException if that can happen");
+            refusal.addSuppressed(exception);
+            throw refusal;
+        }
+    }
+
+    /** Completes it with an exception and returns true, or returns false if it is done. */
+    public final boolean trySetException(Throwable exception) {
+        checkSettable("Future.setException");
+        return fail(requireNonNull(exception, "exception"));
+    }
+
+    /** As {@link #cancel(String)}, with no message. */
+    public final boolean cancel() {
+        return cancel(null);
+    }
+
+    /** Cancels it and returns true, or returns false if it is done. Its {@link CancelledError} has the message. */
+    public boolean cancel(@Nullable String message) {
+        loop.scheduler().checkThread("Future.cancel");
+        return complete(CANCELLED, message);
+    }
+
+    /** Schedules {@code callback} when this is done, or now if it is. It runs in a copy of the current context. */
+    public final void addDoneCallback(DoneCallback<T> callback) {
+        addDoneCallback(callback, loop.scheduler().copyVariables());
+    }
+
+    /** As {@link #addDoneCallback(DoneCallback)}, running it in {@code context}. */
+    public final void addDoneCallback(DoneCallback<T> callback, Context context) {
+        addDoneCallback(callback, context.variables);
+    }
+
+    private void addDoneCallback(DoneCallback<T> callback, Variables variables) {
+        loop.scheduler().checkThread("Future.addDoneCallback");
+        if (isDone()) {
+            loop.scheduler().checkOpen();
+        }
+        addWaiter(new CallbackWaiter(callback, new Callbacks.Soon(loop, () -> callback.onDone(this), variables)));
+    }
+
+    /** Removes every registration of {@code callback} that is not yet scheduled, and returns how many. */
+    public final int removeDoneCallback(DoneCallback<T> callback) {
+        loop.scheduler().checkThread("Future.removeDoneCallback");
+        int removed = 0;
+        for (Waiter waiter = firstWaiter, following; waiter != null; waiter = following) {
+            following = waiter.next;
+            if (waiter instanceof CallbackWaiter registration && registration.callback.equals(callback)) {
+                removeWaiter(waiter);
+                removed++;
+            }
+        }
+        return removed;
+    }
+
+    /**
+     * A view for other threads, which may also call this. Cancelling either cancels the other, and so does closing the
+     * loop. The view's dependent actions run on the loop, unless they are async.
+     */
+    public final CompletableFuture<T> toCompletableFuture() {
+        return ThreadBridge.export(loop, () -> this);
+    }
+
+    /**
+     * Called if the task that awaited this was cancelled after the result was set and before it could take it. A future
+     * whose result must be closed overrides it.
+     */
+    protected void resultDropped(T result) {}
+
+    void checkSettable(String what) {
+        loop.scheduler().checkThread(what);
+    }
+
+    final boolean succeed(T result) {
+        return complete(SUCCEEDED, result);
+    }
+
+    final boolean fail(Throwable exception) {
+        if (isDone()) {
+            return false;
+        }
+        // A cancellation that gather passes on is nobody's fault.
+        return complete(
+                FAILED,
+                new Failure(
+                        exception, exception instanceof CancelledError ? null : loop.trackFailure(this, exception)));
+    }
+
+    /** {@code reason} is a message, or the error that the first reader gets. */
+    final void markCancelled(@Nullable Object reason) {
+        complete(CANCELLED, reason);
+    }
+
+    /** Takes on the outcome of {@code done}. */
+    final void copyFrom(Future<? extends T> done) {
+        Throwable exception = done.retrieveFailure();
+        if (done.isCancelled()) {
+            markCancelled(null);
+        } else if (exception != null) {
+            fail(exception);
+        } else {
+            succeed(done.value());
+        }
+    }
+
+    private boolean complete(byte finalState, @Nullable Object finalOutcome) {
+        if (state != PENDING) {
+            return false;
+        }
+        outcome = finalOutcome;
+        state = finalState;
+        for (Waiter waiter; (waiter = firstWaiter) != null; ) {
+            removeWaiter(waiter);
+            loop.scheduler().enqueue(waiter);
+        }
+        return true;
+    }
+
+    @SuppressWarnings({"unchecked", "NullAway"}) // Only a T is stored on success, and T says whether it may be null.
+    final T value() {
+        return (T) outcome;
+    }
+
+    final boolean hasResult() {
+        return state == SUCCEEDED;
+    }
+
+    final boolean hasFailed() {
+        return state == FAILED;
+    }
+
+    /** The exception if it has failed, or else null. */
+    final @Nullable Throwable retrieveFailure() {
+        if (state != FAILED || !(outcome instanceof Failure failure)) {
+            return null;
+        }
+        if (failure.entry != null) {
+            loop.scheduler().unretrieved().remove(failure.entry);
+        }
+        return failure.exception;
+    }
+
+    final CancelledError cancelledError() {
+        Object reason = outcome;
+        if (reason instanceof CancelledError original) {
+            outcome = original.getMessage();
+            return original;
+        }
+        return new CancelledError((String) reason);
+    }
+
+    /** The first waiter's {@code previous} is the last, whose {@code next} is null. */
+    final void addWaiter(Waiter waiter) {
+        Waiter first = firstWaiter;
+        if (isDone()) {
+            loop.scheduler().enqueue(waiter);
+        } else if (first == null) {
+            waiter.previous = waiter;
+            firstWaiter = waiter;
+        } else {
+            waiter.previous = first.previous;
+            requireNonNull(first.previous).next = waiter;
+            first.previous = waiter;
+        }
+    }
+
+    /** Does nothing if the waiter was removed or enqueued before. */
+    final void removeWaiter(Waiter waiter) {
+        Waiter before = waiter.previous;
+        Waiter after = waiter.next;
+        if (before == null) {
+            return;
+        }
+        if (waiter == firstWaiter) {
+            firstWaiter = after;
+        } else {
+            before.next = after;
+        }
+        Waiter pointsBack = after != null ? after : firstWaiter;
+        if (pointsBack != null) {
+            pointsBack.previous = before;
+        }
+        waiter.previous = null;
+        waiter.next = null;
+    }
+
+    /** What this is, for messages. */
+    String subject() {
+        return "Future";
+    }
+
+    @Override
+    public String toString() {
+        return subject()
+                + switch (state) {
+                    case PENDING -> " (pending)";
+                    case CANCELLED -> " (cancelled)";
+                    case FAILED -> " (failed: " + ((Failure) requireNonNull(outcome)).exception + ")";
+                    default -> " (finished)";
+                };
+    }
+
+    private static final class CallbackWaiter extends Waiter {
+        final DoneCallback<?> callback;
+        private final Callbacks.Soon handle;
+
+        CallbackWaiter(DoneCallback<?> callback, Callbacks.Soon handle) {
+            this.callback = requireNonNull(callback, "callback");
+            this.handle = handle;
+        }
+
+        @Override
+        protected void run() {
+            handle.run();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The future of a gather, whose parts of type {@code T} each give an element {@code E}. */
+final class Gathering<T extends @Nullable Object, E extends @Nullable Object> extends Future<List<E>> {
+    private final List<Future<? extends T>> parts = new ArrayList<>();
+    private final boolean failFast;
+    private final Function<Future<? extends T>, E> element;
+    private int unfinished;
+    private boolean cancelRequested;
+    private @Nullable String cancelMessage;
+
+    private Gathering(EventLoop loop, boolean failFast, Function<Future<? extends T>, E> element) {
+        super(loop);
+        this.failFast = failFast;
+        this.element = element;
+    }
+
+    static <T extends @Nullable Object> Future<List<T>> results(Collection<? extends Awaitable<? extends T>> parts) {
+        return new Gathering<T, T>(loopOf(parts), true, Future::value).start(parts);
+    }
+
+    static <T extends @Nullable Object> Future<List<Settled<T>>> settled(
+            Collection<? extends Awaitable<? extends T>> parts) {
+        return new Gathering<T, Settled<T>>(loopOf(parts), false, Gathering::settle).start(parts);
+    }
+
+    /** The loop of the futures among {@code parts}, checked before any part is started. */
+    static EventLoop loopOf(Collection<? extends Awaitable<?>> parts) {
+        EventLoop loop = CurrentLoop.runningOrNull();
+        for (Awaitable<?> part : parts) {
+            if (requireNonNull(part, "awaitable") instanceof Future<?> future) {
+                loop = loop != null ? loop : future.loop;
+                loop.checkOwns(future);
+            }
+        }
+        return loop != null ? loop : CurrentLoop.get();
+    }
+
+    private static <T extends @Nullable Object> Settled<T> settle(Future<? extends T> part) {
+        Throwable exception = exceptionOf(part);
+        return new Settled<>(exception == null ? part.value() : null, exception);
+    }
+
+    private static @Nullable Throwable exceptionOf(Future<?> part) {
+        return part.isCancelled() ? part.cancelledError() : part.retrieveFailure();
+    }
+
+    private Future<List<E>> start(Collection<? extends Awaitable<? extends T>> awaitables) {
+        loop.scheduler().checkThread("gather");
+        Task<?> caller = Task.currentOrNull();
+        Set<Future<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>(awaitables.size()));
+        List<Future<?>> alreadyDone = new ArrayList<>();
+        for (Awaitable<? extends T> awaitable : awaitables) {
+            // The same future twice is awaited once. Equal lambdas may be one object, so each of them runs.
+            Future<? extends T> part = loop.ensureFuture(awaitable);
+            parts.add(part);
+            if (seen.add(part)) {
+                unfinished++;
+                if (part.isDone()) {
+                    alreadyDone.add(part);
+                } else {
+                    part.addWaiter(Waiter.running(caller, () -> partDone(part)));
+                }
+            }
+        }
+        if (parts.isEmpty()) {
+            succeed(List.of());
+        }
+        alreadyDone.forEach(this::partDone);
+        return this;
+    }
+
+    private void partDone(Future<?> part) {
+        unfinished--;
+        if (isDone()) {
+            // The first failure has been passed on. As in asyncio, it speaks for the later ones.
+            part.retrieveFailure();
+            return;
+        }
+        Throwable exception = failFast ? exceptionOf(part) : null;
+        if (exception != null) {
+            fail(exception);
+        } else if (unfinished == 0) {
+            List<E> elements = new ArrayList<>(parts.size());
+            parts.forEach(each -> elements.add(element.apply(each)));
+            if (cancelRequested) {
+                fail(new CancelledError(cancelMessage));
+            } else {
+                succeed(Collections.unmodifiableList(elements));
+            }
+        }
+    }
+
+    @Override
+    public boolean cancel(@Nullable String message) {
+        loop.scheduler().checkThread("Future.cancel");
+        boolean any = false;
+        if (!isDone()) {
+            for (Future<?> part : parts) {
+                any |= part.cancel(message);
+            }
+        }
+        if (any) {
+            cancelRequested = true;
+            cancelMessage = message;
+        }
+        return any;
+    }
+
+    @Override
+    String subject() {
+        return "gather of " + parts.size();
+    }
+}

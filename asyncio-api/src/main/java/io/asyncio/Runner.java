@@ -1,0 +1,183 @@
+package io.asyncio;
+
+import io.asyncio.internal.runtime.ExitGuard;
+import io.asyncio.internal.runtime.Log;
+import io.asyncio.internal.runtime.Resources;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs several main tasks, one after another, on one loop and in one context, and cleans up when it is closed.
+ * {@link Asyncio#run} is the short form for one.
+ *
+ * <pre>{@code
+ * try (Runner runner = new Runner(VirtualLoop::new)) {
+ *     runner.run(() -> sleep(ofHours(1)));
+ * }
+ * }</pre>
+ */
+public final class Runner implements AutoCloseable {
+    private static final Duration EXECUTOR_PATIENCE = Duration.ofMinutes(5);
+    private static final Duration PATIENCE_WHEN_INTERRUPTED = Duration.ofSeconds(3);
+
+    private final Supplier<? extends EventLoop> loopFactory;
+    private final Context context = Context.copyCurrent();
+    private @Nullable EventLoop loop;
+    private boolean closed;
+
+    /** The first asks for an orderly end, and the second for an end now. Counted on the loop. */
+    private int interrupts;
+
+    /** A runner on a loop from {@link Asyncio#newEventLoop}. */
+    public Runner() {
+        this(CurrentLoop::create);
+    }
+
+    /** A runner on a loop from {@code loopFactory}, which it calls at its first use. */
+    public Runner(Supplier<? extends EventLoop> loopFactory) {
+        this.loopFactory = loopFactory;
+    }
+
+    /** The loop, which is also {@link Asyncio#getEventLoop} for the calling thread until the runner is closed. */
+    public EventLoop loop() {
+        if (closed) {
+            throw new IllegalStateException("This Runner is closed; make a new one");
+        }
+        if (loop == null) {
+            loop = loopFactory.get();
+            CurrentLoop.choose(loop);
+        }
+        return loop;
+    }
+
+    /**
+     * Runs {@code main} as a task, blocking the caller until it is done. Other tasks stay as they are for the next run.
+     *
+     * @throws InterruptedException if SIGINT, SIGTERM or an interrupt of the caller cancelled the task. A second
+     *     interrupt stops waiting for it.
+     */
+    public <T extends @Nullable Object> T run(Awaitable<T> main) throws Exception {
+        return run(main, context);
+    }
+
+    /** As {@link #run(Awaitable)}, for a task with no result. */
+    public void run(Action main) throws Exception {
+        run(main.asBody()::await, context);
+    }
+
+    /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */
+    public <T extends @Nullable Object> T run(Awaitable<T> main, Context context) throws Exception {
+        CurrentLoop.checkNoneRuns("run");
+        EventLoop running = loop();
+        running.lifecycle.checkRunnable("run");
+        Task<T> task = new Task<>(running, Waiting.checked("run", main), "main", context.variables);
+        task.startSoon();
+        interrupts = 0;
+        boolean interrupted = running.lifecycle.run("run", task, () -> {
+            if (++interrupts == 1) {
+                task.cancel("the program was interrupted");
+            } else {
+                running.stop();
+            }
+        });
+        if (interrupted && interrupts == 0) {
+            // It came too late to cancel anything, so it is the caller's to see.
+            Thread.currentThread().interrupt();
+        }
+        if (interrupts > 0 && (!task.isDone() || task.isCancelled())) {
+            throw new InterruptedException("The run was interrupted, and its main task cancelled");
+        }
+        return EventLoop.resultOfRun(task);
+    }
+
+    /**
+     * Cancels the remaining tasks and waits for them, flushes and closes every transport and server, waits up to five
+     * minutes for the default executor, and closes the loop. After an interrupt, the transports and the executor get
+     * three seconds each.
+     */
+    @Override
+    public void close() {
+        EventLoop closing = loop;
+        if (closing != null && !closed) {
+            CurrentLoop.checkNoneRuns("Runner.close");
+        }
+        closed = true;
+        if (closing == null || closing.isClosed()) {
+            return;
+        }
+        int interruptsBefore = interrupts;
+        try (ExitGuard guard = ExitGuard.open();
+                closing) {
+            endTasks(closing);
+            endTransports(closing);
+            // Connections that were accepted or ended meanwhile may have started more.
+            endTasks(closing);
+            endExecutor(closing);
+        } finally {
+            CurrentLoop.choose(null);
+            if (interrupts > interruptsBefore) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private void endTasks(EventLoop closing) {
+        List<Task<?>> tasks = closing.tasks.snapshot();
+        if (tasks.isEmpty()) {
+            return;
+        }
+        tasks.forEach(Future::cancel);
+        Future<@Nullable Void> ended = closing.createFuture();
+        int[] left = {tasks.size()};
+        for (Task<?> task : tasks) {
+            task.addWaiter(Waiter.running(null, () -> {
+                if (--left[0] == 0) {
+                    ended.succeed(null);
+                }
+            }));
+        }
+        runUntil(closing, ended, false);
+    }
+
+    private void endTransports(EventLoop closing) {
+        Resources open = closing.scheduler().resources();
+        if (open.isEmpty()) {
+            return;
+        }
+        Future<@Nullable Void> ended = closing.createFuture();
+        open.whenEmpty(() -> ended.succeed(null));
+        closing.callSoon(open::closeAll);
+        runUntil(closing, ended, true);
+    }
+
+    private void endExecutor(EventLoop closing) {
+        Duration patience = interrupts > 0 ? PATIENCE_WHEN_INTERRUPTED : EXECUTOR_PATIENCE;
+        Future<Boolean> ended = closing.shutdownDefaultExecutor(patience);
+        runUntil(closing, ended, true);
+        if (!ended.hasResult() || !ended.value()) {
+            Log.warn("Closing " + closing + " although work from toThread or runInExecutor is still running", null);
+        }
+    }
+
+    private void runUntil(EventLoop closing, Future<?> goal, boolean limitedWhenInterrupted) {
+        Future<@Nullable Void> enough = closing.createFuture();
+        goal.addWaiter(Waiter.running(null, () -> enough.succeed(null)));
+        Runnable hurry = () -> {
+            if (interrupts > 1) {
+                enough.succeed(null);
+            } else if (interrupts == 1 && limitedWhenInterrupted) {
+                closing.callLater(PATIENCE_WHEN_INTERRUPTED, () -> enough.succeed(null));
+            }
+        };
+        hurry.run();
+        // A loop, because clean-up code may call stop.
+        while (!goal.isDone() && !enough.isDone()) {
+            closing.lifecycle.run("Runner.close", enough, () -> {
+                interrupts++;
+                hurry.run();
+            });
+        }
+    }
+}

@@ -1,0 +1,332 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.internal.runtime.Variables;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A coroutine that runs beside the loop's other tasks, and the future of its result. It has a thread of its own, so
+ * stack traces, debuggers and {@code ThreadLocal}s work per task. The loop holds it until it is done.
+ *
+ * @param <T> its result
+ */
+public final class Task<T extends @Nullable Object> extends Future<T> {
+    private static final AtomicLong SERIALS = new AtomicLong();
+
+    private final long serial = SERIALS.incrementAndGet();
+    private final Variables variables;
+    private final Step step = new Step();
+    private @Nullable String name;
+    private @Nullable Body<? extends T, ?> body;
+    private @Nullable TaskThread thread;
+
+    /** What it is suspended on. Null while it runs, and while it only lets others have a turn. */
+    private @Nullable Future<?> awaited;
+
+    private int cancelRequests;
+    private boolean mustCancel;
+    private boolean cancelUnderWay;
+    private @Nullable String cancelMessage;
+
+    /** Its links in the loop's {@link TaskList}. */
+    @Nullable
+    Task<?> older;
+
+    @Nullable
+    Task<?> newer;
+
+    Task(EventLoop loop, Body<? extends T, ?> body, @Nullable String name, Variables variables) {
+        super(loop);
+        this.body = requireNonNull(body, "body");
+        this.name = name;
+        this.variables = variables;
+    }
+
+    static Task<?> current(String suspendingCall) {
+        return ((Task<?>.Step) TaskThread.require(suspendingCall).body()).task();
+    }
+
+    static @Nullable Task<?> currentOrNull() {
+        TaskThread running = TaskThread.current();
+        return running == null ? null : ((Task<?>.Step) running.body()).task();
+    }
+
+    /** The name that it was given, or {@code Task-N}. */
+    public String name() {
+        String given = name;
+        return given != null ? given : "Task-" + serial;
+    }
+
+    /** Renames it and its thread. */
+    public void setName(String name) {
+        loop.scheduler().checkThread("Task.setName");
+        this.name = requireNonNull(name, "name");
+        if (thread != null) {
+            thread.thread().setName(name);
+        }
+    }
+
+    /** The context that it runs in. */
+    public Context context() {
+        return new Context(variables);
+    }
+
+    /** Where it is now, innermost frame first; empty before it starts and after it ends. Thread-safe. */
+    public List<StackTraceElement> stack() {
+        TaskThread started = thread;
+        return started == null ? List.of() : List.of(started.thread().getStackTrace());
+    }
+
+    /**
+     * Asks the task to stop: it cancels what the task awaits, and a {@link CancelledError} is thrown where the task is
+     * suspended. The task may clean up, or even refuse, so it is not done until it ends. Returns false if it is done.
+     */
+    @Override
+    public boolean cancel(@Nullable String message) {
+        loop.scheduler().checkThread("Task.cancel");
+        if (isDone()) {
+            return false;
+        }
+        if (cancelUnderWay) {
+            leaveCycle(message);
+            return true;
+        }
+        // A loop, because a chain of tasks that await each other can be longer than a stack is deep.
+        List<Task<?>> chain = new ArrayList<>(2);
+        Task<?> last = this;
+        while (true) {
+            chain.add(last);
+            last.cancelRequests++;
+            last.cancelUnderWay = true;
+            if (!(last.awaited instanceof Task<?> next) || next.isDone() || next.cancelUnderWay) {
+                break;
+            }
+            last = next;
+        }
+        try {
+            if (last.awaited == null || !last.awaited.cancel(message)) {
+                last.mustCancel = true;
+                last.cancelMessage = message;
+            }
+        } finally {
+            chain.forEach(task -> task.cancelUnderWay = false);
+        }
+        return true;
+    }
+
+    /** The cancellation came round to this task again, so what it awaits is waiting for it. Wake it regardless. */
+    private void leaveCycle(@Nullable String message) {
+        mustCancel = true;
+        cancelMessage = message;
+        if (awaited != null && !awaited.isDone()) {
+            awaited.removeWaiter(step);
+            awaited = null;
+            loop.scheduler().enqueue(step);
+        }
+    }
+
+    /** How many cancel requests are outstanding: calls of {@code cancel} less calls of {@link #uncancel}. */
+    public int cancelling() {
+        return cancelRequests;
+    }
+
+    /**
+     * Withdraws one cancel request and returns how many remain. Code that swallows a cancellation on purpose calls it,
+     * so that enclosing timeouts and task groups can still tell their own cancellation from another's.
+     */
+    public int uncancel() {
+        loop.scheduler().checkThread("Task.uncancel");
+        if (cancelRequests > 0 && --cancelRequests == 0) {
+            mustCancel = false;
+        }
+        return cancelRequests;
+    }
+
+    @Override
+    void checkSettable(String what) {
+        throw new IllegalStateException(this + " takes its outcome from its body; to end it early, cancel it");
+    }
+
+    @Override
+    String subject() {
+        return "Task '" + name() + "'";
+    }
+
+    // On the loop's thread, unless the baton's holder is starting it
+
+    void startSoon() {
+        loop.tasks.add(this);
+        loop.scheduler().enqueue(step);
+    }
+
+    void startEagerly() {
+        loop.tasks.add(this);
+        boolean fromTask = TaskThread.current() != null;
+        loop.scheduler().onLoop(() -> advance(fromTask));
+    }
+
+    /** Ends it, as its loop closes. Every suspension now throws, so one resumption is enough. */
+    void unwind() {
+        if (awaited != null) {
+            awaited.removeWaiter(step);
+        }
+        step.skip();
+        mustCancel = true;
+        advance(true);
+    }
+
+    private void advance(boolean mayMount) {
+        TaskThread started = thread != null ? thread : startThread(mayMount);
+        if (started == null) {
+            return;
+        }
+        started.resume();
+        if (isDone()) {
+            return;
+        }
+        // Only now, so that a suspension that fails to happen leaves nothing behind.
+        Future<?> future = awaited;
+        if (future == null) {
+            loop.scheduler().enqueue(step);
+        } else {
+            future.addWaiter(step);
+            if (mustCancel && future.cancel(cancelMessage) && awaited != null) {
+                mustCancel = false;
+            }
+        }
+    }
+
+    /** Returns null if the task ended instead. */
+    private @Nullable TaskThread startThread(boolean mayMount) {
+        if (mustCancel) {
+            retire();
+            markCancelled(cancelMessage);
+            return null;
+        }
+        try {
+            thread =
+                    TaskThread.start(loop.scheduler(), step, variables, name != null ? name : "asyncio-task", mayMount);
+        } catch (Throwable noThread) {
+            retire();
+            fail(noThread);
+        }
+        return thread;
+    }
+
+    private void retire() {
+        loop.tasks.remove(this);
+        body = null;
+        thread = null;
+    }
+
+    // On the task's thread
+
+    /** Returns when {@code future} is done, or throws if this task is cancelled instead. */
+    void waitFor(Future<?> future) {
+        if (future.isDone()) {
+            return;
+        }
+        if (future.loop != loop) {
+            throw new IllegalStateException(subject() + " of " + loop + " cannot await " + future + " of " + future.loop
+                    + "; await its toCompletableFuture() instead");
+        }
+        if (future == this) {
+            throw new IllegalStateException(subject() + " cannot await itself: it would never end");
+        }
+        suspend(future);
+    }
+
+    /** Suspends until {@code future} is done, or for one pass of the loop if it is null. */
+    void suspend(@Nullable Future<?> future) {
+        Scheduler scheduler = loop.scheduler();
+        if (!scheduler.isClosed()) {
+            awaited = future;
+            try {
+                requireNonNull(thread).suspend();
+            } finally {
+                awaited = null;
+            }
+        }
+        if (scheduler.isClosed()) {
+            throw new LoopClosedError(this);
+        }
+        if (mustCancel) {
+            mustCancel = false;
+            throw cancellationDespite(future);
+        }
+    }
+
+    private <V extends @Nullable Object> CancelledError cancellationDespite(@Nullable Future<V> future) {
+        if (future != null && future.isCancelled()) {
+            return future.cancelledError();
+        }
+        if (future != null && future.hasResult()) {
+            future.resultDropped(future.value());
+        }
+        Throwable failure = future == null ? null : future.retrieveFailure();
+        if (failure instanceof CancelledError cancellation) {
+            return cancellation;
+        }
+        CancelledError cancellation = new CancelledError(cancelMessage);
+        if (failure != null) {
+            cancellation.addSuppressed(failure);
+        }
+        return cancellation;
+    }
+
+    private void endWith(T result) {
+        retire();
+        if (mustCancel) {
+            markCancelled(cancelMessage);
+        } else {
+            succeed(result);
+        }
+    }
+
+    private void endBy(Throwable failure) {
+        retire();
+        if (failure instanceof CancelledError) {
+            markCancelled(failure);
+        } else if (failure instanceof LoopClosedError) {
+            markCancelled(failure.getMessage());
+        } else {
+            fail(failure);
+        }
+    }
+
+    /** The one job that advances the task, whether it waits in the ready queue or on a future. */
+    private final class Step extends Waiter implements TaskThread.Body {
+        @Override
+        protected void run() {
+            advance(true);
+        }
+
+        @Override
+        public void runOnTaskThread() {
+            T result;
+            try {
+                result = requireNonNull(body).await();
+            } catch (Throwable failure) {
+                endBy(failure);
+                return;
+            }
+            endWith(result);
+        }
+
+        @Override
+        public String name() {
+            return Task.this.name();
+        }
+
+        @Override
+        Task<?> task() {
+            return Task.this;
+        }
+    }
+}

@@ -1,0 +1,153 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.Timer;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A deadline for one block of code, which can be moved while the block runs. When it passes, the task is cancelled, and
+ * the cancellation leaves the block as a {@link TimeoutException}. {@link Asyncio#withTimeout} is the short form.
+ *
+ * <pre>{@code
+ * Timeout idle = Timeout.after(ofSeconds(30));
+ * idle.run(() -> {
+ *     while (reader.readLine() != null) {
+ *         idle.reschedule(loop.time().plus(ofSeconds(30)));
+ *     }
+ * });
+ * }</pre>
+ */
+public final class Timeout {
+    private enum State {
+        NEW,
+        ACTIVE,
+        EXPIRED,
+        FINISHED
+    }
+
+    private State state = State.NEW;
+    private @Nullable LoopTime when;
+    private @Nullable Duration delay;
+    private @Nullable Task<?> task;
+    private @Nullable Timer timer;
+
+    private Timeout(@Nullable LoopTime when, @Nullable Duration delay) {
+        this.when = when;
+        this.delay = delay;
+    }
+
+    /** One that expires {@code delay} from now on the running loop's clock, or never if that is null. */
+    public static Timeout after(@Nullable Duration delay) {
+        return new Timeout(delay == null ? null : CurrentLoop.running().time().plus(delay), delay);
+    }
+
+    /** One that expires at {@code deadline}, or never if that is null. */
+    public static Timeout at(@Nullable LoopTime deadline) {
+        return new Timeout(deadline, null);
+    }
+
+    /** The deadline, or null if there is none. */
+    public @Nullable LoopTime when() {
+        return when;
+    }
+
+    /** Whether the deadline passed while the block ran. */
+    public boolean isExpired() {
+        return state == State.EXPIRED;
+    }
+
+    /**
+     * Moves the deadline, or lifts it if given null. One in the past expires in the loop's next pass.
+     *
+     * @throws IllegalStateException unless the block is running and the deadline has not passed
+     */
+    public void reschedule(@Nullable LoopTime deadline) {
+        if (state != State.ACTIVE) {
+            throw new IllegalStateException("A timeout can be rescheduled only while its body runs, and this one "
+                    + (state == State.NEW ? "has not been run" : isExpired() ? "has expired" : "has finished"));
+        }
+        Scheduler scheduler = requireNonNull(task).loop.scheduler();
+        scheduler.checkThread("Timeout.reschedule");
+        when = deadline;
+        delay = null;
+        disarm(scheduler);
+        arm(scheduler);
+    }
+
+    /**
+     * Runs {@code body} in the calling task, once, and suspends whenever it does. A cancellation from elsewhere passes
+     * through as itself.
+     *
+     * @throws TimeoutException if the deadline cancelled the body; its cause shows where the body was waiting
+     */
+    public <T extends @Nullable Object, X extends Exception> T run(Body<T, X> body) throws X, TimeoutException {
+        return Waiting.checkAwaited("a timeout", runUnchecked(body));
+    }
+
+    /** As {@link #run(Body)}, for a body with no value. */
+    public <X extends Exception> void run(VoidBody<X> body) throws X, TimeoutException {
+        runUnchecked(body.asBody());
+    }
+
+    <T extends @Nullable Object, X extends Exception> T runUnchecked(Body<T, X> body) throws X, TimeoutException {
+        Task<?> current = Task.current("A timeout");
+        if (state != State.NEW) {
+            throw new IllegalStateException("A timeout runs one body; make a new one with Timeout.after");
+        }
+        state = State.ACTIVE;
+        task = current;
+        int othersRequests = current.cancelling();
+        arm(current.loop.scheduler());
+        try {
+            return body.await();
+        } catch (CancelledError cancellation) {
+            if (isExpired() && current.cancelling() - 1 <= othersRequests) {
+                throw expiry(current, delay, cancellation);
+            }
+            throw cancellation;
+        } finally {
+            disarm(current.loop.scheduler());
+            if (isExpired()) {
+                current.uncancel();
+            } else {
+                state = State.FINISHED;
+            }
+        }
+    }
+
+    static TimeoutException expiry(Task<?> task, @Nullable Duration delay, CancelledError cancellation) {
+        TimeoutException expiry = new TimeoutException(
+                task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay));
+        expiry.initCause(cancellation);
+        return expiry;
+    }
+
+    private void arm(Scheduler scheduler) {
+        if (when == null) {
+            return;
+        }
+        timer = new Timer(when.nanos()) {
+            @Override
+            protected void run() {
+                state = State.EXPIRED;
+                requireNonNull(task).cancel();
+            }
+        };
+        if (when.nanos() <= scheduler.now()) {
+            scheduler.enqueue(timer);
+        } else {
+            scheduler.schedule(timer);
+        }
+    }
+
+    private void disarm(Scheduler scheduler) {
+        if (timer != null) {
+            scheduler.cancel(timer);
+            timer = null;
+        }
+    }
+}

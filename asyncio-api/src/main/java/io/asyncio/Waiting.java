@@ -1,0 +1,101 @@
+package io.asyncio;
+
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The waits: for some of several futures, and for one thing under a timeout. */
+final class Waiting {
+    private Waiting() {}
+
+    /** Suspends until all are done, one that is done is {@code enough}, or the time is up. */
+    static <F extends Future<?>> WaitResult<F> until(
+            String call, Collection<? extends F> futures, @Nullable Duration timeout, Predicate<Future<?>> enough) {
+        Task<?> task = Task.current(call);
+        if (futures.isEmpty()) {
+            throw new IllegalArgumentException(call + " was given no futures; check for an empty collection first");
+        }
+        futures.forEach(task.loop::checkOwns);
+        Future<@Nullable Void> signal = task.loop.createFuture();
+        Handle timer = timeout == null ? null : task.loop.callLater(timeout, () -> signal.succeed(null));
+        Map<F, Waiter> waiters = new LinkedHashMap<>();
+        int[] finished = {0};
+        for (F future : new LinkedHashSet<>(futures)) {
+            Waiter waiter = Waiter.running(task, () -> {
+                if (++finished[0] == waiters.size() || enough.test(future)) {
+                    signal.succeed(null);
+                }
+            });
+            waiters.put(future, waiter);
+            future.addWaiter(waiter);
+        }
+        try {
+            signal.join();
+        } finally {
+            if (timer != null) {
+                timer.cancel();
+            }
+            waiters.forEach(Future::removeWaiter);
+        }
+        Set<F> done = new LinkedHashSet<>();
+        Set<F> pending = new LinkedHashSet<>();
+        waiters.keySet().forEach(future -> (future.isDone() ? done : pending).add(future));
+        return new WaitResult<>(Collections.unmodifiableSet(done), Collections.unmodifiableSet(pending));
+    }
+
+    static <T extends @Nullable Object> T waitFor(Awaitable<T> awaitable, @Nullable Duration timeout) throws Exception {
+        Task<?> task = Task.current("waitFor");
+        Body<T, Exception> body = awaitable instanceof Future ? awaitable : checked("waitFor", awaitable);
+        if (timeout == null) {
+            return body.await();
+        }
+        if (!timeout.isZero() && !timeout.isNegative()) {
+            return Timeout.after(timeout).runUnchecked(body);
+        }
+        Future<T> future = awaitable instanceof Future<T> given ? given : task.loop.createTask(body::await);
+        if (future.isDone()) {
+            return future.result();
+        }
+        cancelAndWait(task, future);
+        try {
+            return future.result();
+        } catch (CancelledError cancellation) {
+            throw Timeout.expiry(task, timeout, cancellation);
+        }
+    }
+
+    /** Waits on a second future, so that cancelling the caller does not cancel {@code future} twice. */
+    private static void cancelAndWait(Task<?> task, Future<?> future) {
+        task.loop.checkOwns(future);
+        Future<@Nullable Void> signal = task.loop.createFuture();
+        Waiter waiter = Waiter.running(task, () -> signal.succeed(null));
+        future.addWaiter(waiter);
+        try {
+            future.cancel();
+            signal.join();
+        } finally {
+            future.removeWaiter(waiter);
+        }
+    }
+
+    /** {@code body}, refusing to return a future that is still under way. */
+    static <T extends @Nullable Object, X extends Exception> Body<T, X> checked(String call, Body<T, X> body) {
+        return () -> checkAwaited(call, body.await());
+    }
+
+    static <T extends @Nullable Object> T checkAwaited(String call, T result) {
+        if (result instanceof Future<?> ours
+                ? !ours.isDone()
+                : result instanceof java.util.concurrent.Future<?> theirs && !theirs.isDone()) {
+            throw new IllegalStateException("The body of " + call + " returned " + result
+                    + ", which is not done. It forgot an await: write () -> await(...)");
+        }
+        return result;
+    }
+}

@@ -1,0 +1,24 @@
+package io.asyncio.internal.runtime;
+
+/**
+ * Lends a {@link Scheduler} a thread and turns it: {@link Scheduler#runReady}, a poll for I/O that lasts at most
+ * {@link Scheduler#pollNanos}, {@link Scheduler#runTimers}, and again.
+ */
+public interface Driver {
+    /** Called once, before any other method. */
+    void start(Scheduler scheduler);
+
+    /** Whether the caller is the thread that turns the scheduler. May be called from any thread. */
+    boolean isLoopThread();
+
+    /** False if the thread also runs unrelated code, which may hold monitors and must not find this loop running. */
+    default boolean hasThreadToItself() {
+        return true;
+    }
+
+    /** The baton's holder added work while the scheduler was not being turned. */
+    void workAdded();
+
+    /** Ends the current or the next poll early. May be called from any thread. */
+    void wakeUp();
+}

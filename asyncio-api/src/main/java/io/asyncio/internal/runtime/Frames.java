@@ -1,0 +1,36 @@
+package io.asyncio.internal.runtime;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Tells a user's stack frames from those of the JDK, Netty and this library. */
+public final class Frames {
+    private static final Pattern NOT_USERS = Pattern.compile("(java|javax|jdk|sun|io\\.netty)\\..*"
+            + "|io\\.asyncio\\.((internal\\.\\w+|net|netty|process|streams|sync|testing)\\.)?[A-Z][^.]*");
+
+    private Frames() {}
+
+    public static boolean isUsers(StackTraceElement frame) {
+        return !NOT_USERS.matcher(frame.getClassName()).matches();
+    }
+
+    public static Optional<StackTraceElement> firstOfUser(StackTraceElement[] stack) {
+        return Arrays.stream(stack).filter(Frames::isUsers).findFirst();
+    }
+
+    /** From the library's method that the user called, down to the user's outermost frame. All, if none is a user's. */
+    public static List<StackTraceElement> ofInterest(List<StackTraceElement> stack) {
+        int[] users = IntStream.range(0, stack.size())
+                .filter(i -> isUsers(stack.get(i)))
+                .toArray();
+        return users.length == 0 ? stack : stack.subList(Math.max(0, users[0] - 1), users[users.length - 1] + 1);
+    }
+
+    /** Whether the thread is inside {@code System.exit}, from which it will not return. */
+    static boolean isExiting(StackTraceElement[] stack) {
+        return Arrays.stream(stack).anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));
+    }
+}

@@ -1,0 +1,62 @@
+package io.asyncio.internal.runtime;
+
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What is open on a loop and must not outlive it: transports, servers, connects under way. */
+public final class Resources {
+    /** Something open. It removes itself once it has ended. */
+    public interface Resource {
+        /** Begins an orderly end, which may take further passes of the loop. */
+        void close();
+
+        /** Ends before it returns, for the loop may not turn again. {@code reason} goes into any report of loss. */
+        void terminate(String reason);
+    }
+
+    private final Set<Resource> open = new LinkedHashSet<>();
+    private @Nullable Runnable whenEmpty;
+
+    Resources() {}
+
+    public void add(Resource resource) {
+        open.add(resource);
+    }
+
+    public void closeAll() {
+        snapshot().forEach(Resource::close);
+    }
+
+    public void remove(Resource resource) {
+        open.remove(resource);
+        Runnable waiting = whenEmpty;
+        if (waiting != null && open.isEmpty()) {
+            whenEmpty = null;
+            waiting.run();
+        }
+    }
+
+    public boolean isEmpty() {
+        return open.isEmpty();
+    }
+
+    public List<Resource> snapshot() {
+        return new ArrayList<>(open);
+    }
+
+    /** Runs {@code action} when the last one is next removed. */
+    public void whenEmpty(@Nullable Runnable action) {
+        whenEmpty = action;
+    }
+
+    public void terminateAll(String reason) {
+        while (!open.isEmpty()) {
+            Resource resource = open.iterator().next();
+            resource.terminate(reason);
+            remove(resource);
+        }
+    }
+}

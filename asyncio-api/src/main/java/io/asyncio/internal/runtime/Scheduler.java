@@ -1,0 +1,454 @@
+package io.asyncio.internal.runtime;
+
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what a loop runs next, and who holds its baton.
+ *
+ * <p>A pass has CPython's order: the jobs that were ready when it began, then I/O, then the timers that were due when
+ * it began. What a pass adds waits for the next one. If the ready jobs leave nothing to do, the same pass goes on to
+ * wait for I/O and timers; no program can tell that from a new pass, and it saves a system call.
+ */
+public final class Scheduler {
+    private enum State {
+        IDLE,
+        RUNNING,
+        CLOSING,
+        CLOSED
+    }
+
+    private static final ThreadLocal<@Nullable Scheduler> LAST_SEEN = new ThreadLocal<>();
+
+    private final Executor loop;
+    private final Driver driver;
+    private final Clock clock;
+    private final BiConsumer<String, Throwable> reporter;
+    private final ArrayDeque<Job> ready = new ArrayDeque<>();
+    private final ArrayDeque<Timer> due = new ArrayDeque<>();
+    private final ArrayDeque<Runnable> endOfPass = new ArrayDeque<>();
+    private final TimerHeap timers = new TimerHeap();
+    private final Queue<Job> inbox = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean wakeUpSent = new AtomicBoolean();
+    private final Resources resources = new Resources();
+    private final UnretrievedFailures unretrieved;
+
+    /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
+    final AtomicLong steps = new AtomicLong();
+
+    private volatile State state;
+    private Variables variables = new Variables();
+    private boolean turning;
+    private boolean stopping;
+    private int depth;
+    private long pass;
+    private int executorJobs;
+
+    /** After a wait, timers with a lower serial than this may run in the same pass. 0 if there was no wait. */
+    private long serialAtWait;
+
+    /** The task that holds the baton. */
+    @Nullable
+    TaskThread current;
+
+    private @Nullable Thread loopThread;
+
+    public Scheduler(Executor loop, Driver driver, Clock clock, BiConsumer<String, Throwable> reporter) {
+        this.loop = loop;
+        this.driver = driver;
+        this.clock = clock;
+        this.reporter = reporter;
+        this.unretrieved = new UnretrievedFailures(reporter);
+        this.state = driver instanceof OwnedDriver ? State.IDLE : State.RUNNING;
+    }
+
+    /** The scheduler whose task or callback is calling, if any. */
+    public static @Nullable Scheduler running() {
+        TaskThread task = TaskThread.marked();
+        if (task != null) {
+            return task.scheduler;
+        }
+        Scheduler seen = LAST_SEEN.get();
+        if (seen != null && seen.runsHere()) {
+            return seen;
+        }
+        for (Scheduler open : Watchdog.watched()) {
+            if (open.runsHere()) {
+                LAST_SEEN.set(open);
+                return open;
+            }
+        }
+        return null;
+    }
+
+    private boolean runsHere() {
+        return state != State.CLOSED && isHeldHere() && (depth > 0 || driver.hasThreadToItself());
+    }
+
+    /** The {@code EventLoop} that this belongs to. */
+    public Executor loop() {
+        return loop;
+    }
+
+    public Driver driver() {
+        return driver;
+    }
+
+    public Resources resources() {
+        return resources;
+    }
+
+    public UnretrievedFailures unretrieved() {
+        return unretrieved;
+    }
+
+    public long now() {
+        return clock.now();
+    }
+
+    // Life
+
+    public void start() {
+        driver.start(this);
+        Watchdog.watch(this);
+    }
+
+    public boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
+    /** True from the moment that closing begins. */
+    public boolean isClosed() {
+        return state.compareTo(State.CLOSING) >= 0;
+    }
+
+    /** Throws once closing is over. Until then unwinding code may still schedule, to no effect. */
+    public void checkOpen() {
+        if (state == State.CLOSED) {
+            throw closedError();
+        }
+    }
+
+    public IllegalStateException closedError() {
+        return new IllegalStateException(loop + " is closed; make a new one with Asyncio.newEventLoop or Asyncio.run");
+    }
+
+    /** Claims an idle loop for a run. May be called from any thread. */
+    public synchronized void beginRun() {
+        if (state != State.IDLE) {
+            throw isClosed() ? closedError() : new IllegalStateException(loop + " is already running");
+        }
+        state = State.RUNNING;
+    }
+
+    public void endRun() {
+        state = State.IDLE;
+    }
+
+    /** Returns false if another caller was first. May be called from any thread. */
+    public synchronized boolean beginClose() {
+        if (isClosed()) {
+            return false;
+        }
+        if (isRunning() && driver instanceof OwnedDriver) {
+            throw new IllegalStateException("Cannot close " + loop + " while it runs; stop it and let the run return");
+        }
+        state = State.CLOSING;
+        return true;
+    }
+
+    /** Drops whatever has not run. */
+    public void endClose() {
+        state = State.CLOSED;
+        takeInbox();
+        for (Job job; (job = ready.poll()) != null; ) {
+            job.dropped();
+        }
+        due.clear();
+        timers.clear();
+        endOfPass.clear();
+        LAST_SEEN.remove();
+        Watchdog.forget(this);
+    }
+
+    public void stop() {
+        stopping = true;
+    }
+
+    boolean takeStop() {
+        boolean stop = stopping;
+        stopping = false;
+        return stop;
+    }
+
+    // The baton
+
+    /** May be called from any thread: a stale read of {@code current} cannot name the caller. */
+    public boolean isHeldHere() {
+        TaskThread task = current;
+        return task != null ? task.thread() == Thread.currentThread() : driver.isLoopThread();
+    }
+
+    /** Whether the caller may change the loop's objects: it holds the baton, or the loop is not running. */
+    public boolean isUsableHere() {
+        return isHeldHere() || state == State.IDLE || state == State.CLOSED;
+    }
+
+    /** Throws unless {@link #isUsableHere}. {@code what} names the call for the message. */
+    public void checkThread(String what) {
+        if (!isHeldHere()) {
+            checkNotRunning(what);
+        }
+    }
+
+    private void checkNotRunning(String what) {
+        if (!isUsableHere()) {
+            throw new IllegalStateException(what + " was called on " + Thread.currentThread() + ", outside " + loop
+                    + ". From another thread or loop, use loop.callSoonThreadsafe(() -> ...)");
+        }
+        // Keeps the order of a caller that mixes callSoon with callSoonThreadsafe between runs.
+        if (state == State.IDLE) {
+            takeInbox();
+        }
+    }
+
+    /** Runs {@code job} on the loop's thread before returning, with no pass between. The caller passed checkThread. */
+    public void onLoop(Runnable job) {
+        TaskThread task = current;
+        if (task != null) {
+            task.runOnLoop(job);
+        } else if (!driver.isLoopThread() && driver instanceof OwnedDriver owned) {
+            checkOpen();
+            owned.call(job);
+        } else {
+            job.run();
+        }
+    }
+
+    /** Whether a callback may start now: the loop runs, and no other callback or task is part-way. */
+    public boolean isBetweenCallbacks() {
+        return depth == 0 && isRunning();
+    }
+
+    /** Starts a callback on the loop's thread. Pass the result to {@link #exit}, in a finally block. */
+    public Variables enter(Variables callbackVariables) {
+        beginStep();
+        return swapVariables(callbackVariables);
+    }
+
+    public void exit(Variables previous) {
+        swapVariables(previous);
+        endStep();
+    }
+
+    void beginStep() {
+        if (depth++ == 0) {
+            if (loopThread != Thread.currentThread()) {
+                loopThread = Thread.currentThread();
+            }
+            steps.setOpaque(steps.getPlain() + 1);
+        }
+    }
+
+    void endStep() {
+        if (--depth == 0) {
+            steps.setOpaque(steps.getPlain() + 1);
+        }
+    }
+
+    /** A best guess, for diagnosis from another thread. */
+    @Nullable
+    Thread batonHolder() {
+        TaskThread task = current;
+        return task != null ? task.thread() : loopThread;
+    }
+
+    Variables variables() {
+        TaskThread task = current;
+        return task != null ? task.variables : variables;
+    }
+
+    /** A copy of the caller's context variables. May be called from any thread. */
+    public Variables copyVariables() {
+        return (isHeldHere() ? variables() : Variables.current()).copy();
+    }
+
+    Variables swapVariables(Variables next) {
+        Variables previous = variables();
+        if (current != null) {
+            current.variables = next;
+        } else {
+            variables = next;
+        }
+        return previous;
+    }
+
+    // Adding work
+
+    public void enqueue(Job job) {
+        if (state == State.CLOSED) {
+            job.dropped();
+            return;
+        }
+        ready.addLast(job);
+        workAdded();
+    }
+
+    /** Enqueues from any thread. Returns false, and does nothing, if the loop is closed. */
+    public boolean submit(Job job) {
+        if (isHeldHere() && state != State.CLOSED) {
+            enqueue(job);
+            return true;
+        }
+        inbox.add(job);
+        if (isClosed() && inbox.remove(job)) {
+            return false;
+        }
+        if (wakeUpSent.compareAndSet(false, true)) {
+            driver.wakeUp();
+        }
+        return true;
+    }
+
+    /** Runs {@code work} now if the caller may use the loop, or else submits it. May be called from any thread. */
+    public void runOrSubmit(Runnable work) {
+        if (isUsableHere()) {
+            work.run();
+        } else {
+            submit(Job.of(work));
+        }
+    }
+
+    public void schedule(Timer timer) {
+        timers.add(timer);
+        workAdded();
+    }
+
+    public void cancel(Timer timer) {
+        timer.skip();
+        timers.remove(timer);
+    }
+
+    /** Runs {@code work} on the loop's thread, after the current batch of jobs or of I/O. */
+    public void atEndOfPass(Runnable work) {
+        endOfPass.addLast(work);
+        workAdded();
+    }
+
+    private void workAdded() {
+        if (!turning) {
+            driver.workAdded();
+        }
+    }
+
+    /** Counts work that other threads do for this loop; a virtual clock does not jump past it. */
+    public void countExecutorJobs(int change) {
+        executorJobs += change;
+    }
+
+    public int executorJobs() {
+        return executorJobs;
+    }
+
+    public int readyCount() {
+        return ready.size();
+    }
+
+    public int timerCount() {
+        return timers.size();
+    }
+
+    /** Differs from one pass to the next. */
+    public long pass() {
+        return pass;
+    }
+
+    // Turning
+
+    public void runReady() {
+        turning = true;
+        pass++;
+        if (wakeUpSent.get()) {
+            wakeUpSent.set(false);
+        }
+        takeInbox();
+        collectDue(Long.MAX_VALUE);
+        for (int left = ready.size(); left > 0; left--) {
+            run(ready.removeFirst());
+        }
+        finishBatch();
+    }
+
+    /** How long the poll that follows {@link #runReady} may wait: 0 for not at all, or {@link Clock#NEVER}. */
+    public long pollNanos() {
+        if (stopping || hasWork()) {
+            return 0;
+        }
+        serialAtWait = timers.nextSerial();
+        Timer first = timers.first();
+        return clock.idleUntil(first == null ? Clock.NEVER : first.deadline);
+    }
+
+    /** Whether anything could run without waiting. */
+    public boolean hasWork() {
+        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty();
+    }
+
+    public void runTimers() {
+        turning = true;
+        collectDue(serialAtWait);
+        serialAtWait = 0;
+        for (Timer timer; (timer = due.poll()) != null; ) {
+            run(timer);
+        }
+        finishBatch();
+    }
+
+    private void takeInbox() {
+        for (Job job; (job = inbox.poll()) != null; ) {
+            ready.addLast(job);
+        }
+    }
+
+    private void collectDue(long belowSerial) {
+        if (belowSerial == 0 || timers.size() == 0) {
+            return;
+        }
+        long now = clock.now();
+        for (Timer first; (first = timers.first()) != null && first.deadline <= now && first.serial < belowSerial; ) {
+            timers.remove(first);
+            due.addLast(first);
+        }
+    }
+
+    private void run(Job job) {
+        if (job.isCancelled()) {
+            return;
+        }
+        beginStep();
+        try {
+            job.run();
+        } catch (Throwable failure) {
+            reporter.accept("A job of the loop failed", failure);
+        } finally {
+            endStep();
+        }
+    }
+
+    private void finishBatch() {
+        for (Runnable work; (work = endOfPass.poll()) != null; ) {
+            try {
+                work.run();
+            } catch (Throwable failure) {
+                reporter.accept("A job of the loop failed", failure);
+            }
+        }
+        turning = false;
+    }
+}

@@ -1,0 +1,79 @@
+package io.asyncio.internal.runtime;
+
+import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BiConsumer;
+
+/**
+ * The failures of a loop's futures that nobody has looked at. Each is logged after a while, and reported once nobody
+ * can look any more. The watchdog keeps the time, so a virtual clock has no timer to jump to. Thread-safe.
+ */
+public final class UnretrievedFailures {
+    private static final long PATIENCE_SECONDS = 5;
+
+    private final Set<Entry> entries = new LinkedHashSet<>();
+
+    private final BiConsumer<String, Throwable> reporter;
+
+    UnretrievedFailures(BiConsumer<String, Throwable> reporter) {
+        this.reporter = reporter;
+    }
+
+    /** One failure, which holds its future weakly. */
+    public static final class Entry extends WeakReference<Object> {
+        private final String subject;
+        private final Throwable failure;
+        private final long failedAt = System.nanoTime();
+        private boolean warned;
+
+        private Entry(Object future, String subject, Throwable failure) {
+            super(future);
+            this.subject = subject;
+            this.failure = failure;
+        }
+    }
+
+    public synchronized Entry add(Object future, String subject, Throwable failure) {
+        Entry entry = new Entry(future, subject, failure);
+        entries.add(entry);
+        return entry;
+    }
+
+    /** Returns whether it was still here. */
+    public synchronized boolean remove(Entry entry) {
+        return entries.remove(entry);
+    }
+
+    /** On the loop, as it closes. */
+    public void reportAll() {
+        snapshot().forEach(this::report);
+    }
+
+    void inspect(Scheduler scheduler, long now) {
+        for (Entry entry : snapshot()) {
+            if (entry.refersTo(null) && scheduler.isRunning()) {
+                scheduler.submit(Job.of(() -> report(entry)));
+            } else if (!entry.warned && now - entry.failedAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
+                entry.warned = true;
+                Log.warn(
+                        entry.subject + " failed " + PATIENCE_SECONDS + " s ago, and nobody has retrieved its"
+                                + " exception. Await it, or start it in a task group",
+                        entry.failure);
+            }
+        }
+    }
+
+    private void report(Entry entry) {
+        if (remove(entry)) {
+            reporter.accept(entry.subject + " failed, and its exception was never retrieved", entry.failure);
+        }
+    }
+
+    private synchronized List<Entry> snapshot() {
+        return new ArrayList<>(entries);
+    }
+}

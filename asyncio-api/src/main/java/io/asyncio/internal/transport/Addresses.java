@@ -1,0 +1,47 @@
+package io.asyncio.internal.transport;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.NoRouteToHostException;
+import java.net.SocketException;
+import org.jspecify.annotations.Nullable;
+
+/** Puts addresses into messages. */
+public final class Addresses {
+    private Addresses() {}
+
+    /** {@code host:port}, as people write it. */
+    public static String show(@Nullable Object address) {
+        if (address instanceof InetSocketAddress inet) {
+            String host = inet.getHostString();
+            return (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
+        }
+        return String.valueOf(address);
+    }
+
+    static BindException bindFailed(String verb, Object address, Throwable cause) {
+        return caused(new BindException("Cannot " + verb + " " + show(address) + ": " + reason(cause)), cause);
+    }
+
+    /** Keeps the type, by which callers tell a refusal from other failures. */
+    static IOException connectFailed(Object address, Throwable cause) {
+        String message = "Cannot connect to " + show(address) + ": " + reason(cause);
+        IOException failure = cause instanceof ConnectException
+                ? new ConnectException(message)
+                : cause instanceof NoRouteToHostException
+                        ? new NoRouteToHostException(message)
+                        : cause instanceof BindException ? new BindException(message) : new SocketException(message);
+        return caused(failure, cause);
+    }
+
+    private static String reason(Throwable cause) {
+        return cause.getMessage() != null ? cause.getMessage() : cause.toString();
+    }
+
+    private static <X extends Throwable> X caused(X failure, Throwable cause) {
+        failure.initCause(cause);
+        return failure;
+    }
+}

@@ -1,0 +1,91 @@
+package io.asyncio.internal.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.net.DatagramEndpoint;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.ProtocolFactory;
+import java.io.IOException;
+import java.net.BindException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketException;
+import java.net.UnknownHostException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Opens a UDP endpoint on the first pair of its local and remote addresses that works. */
+final class Binding<P extends DatagramProtocol> extends Opening<DatagramEndpoint<P>> {
+    private final ProtocolFactory<P> factory;
+    private final DatagramOptions options;
+
+    private record Pair(InetSocketAddress local, @Nullable InetSocketAddress remote) {}
+
+    Binding(LoopIo io, ProtocolFactory<P> factory, DatagramOptions options) {
+        super(io);
+        this.factory = factory;
+        this.options = options;
+    }
+
+    @Override
+    void begin() {
+        then(
+                io.resolve(options.localAddress()),
+                locals -> then(io.resolve(options.remoteAddress()), remotes -> {
+                    DatagramWire wire = openFirst(pairs(locals, remotes));
+                    P protocol = LoopIo.create(factory, wire);
+                    PacketTransport transport = PacketTransport.open(io, wire, protocol);
+                    opened(new DatagramEndpoint<>(transport, protocol));
+                    loop().callSoon(transport::startReading);
+                }));
+    }
+
+    private static List<Pair> pairs(List<InetSocketAddress> locals, List<InetSocketAddress> remotes)
+            throws UnknownHostException {
+        List<Pair> pairs = new ArrayList<>();
+        if (remotes.isEmpty()) {
+            locals.forEach(local -> pairs.add(new Pair(local, null)));
+        }
+        for (InetSocketAddress remote : remotes) {
+            if (locals.isEmpty()) {
+                InetAddress any =
+                        InetAddress.getByAddress(new byte[remote.getAddress().getAddress().length]);
+                pairs.add(new Pair(new InetSocketAddress(any, 0), remote));
+            }
+            locals.stream()
+                    .filter(local -> Connecting.isSameFamily(local, remote))
+                    .forEach(local -> pairs.add(new Pair(local, remote)));
+        }
+        return pairs;
+    }
+
+    private DatagramWire openFirst(List<Pair> pairs) throws IOException {
+        if (pairs.isEmpty()) {
+            throw new SocketException("Cannot reach " + Addresses.show(options.remoteAddress()) + " from "
+                    + Addresses.show(options.localAddress()) + ": one is IPv4 and the other IPv6");
+        }
+        IOException first = null;
+        for (Pair pair : pairs) {
+            try {
+                return io.network().openDatagram(pair.local, pair.remote, options);
+            } catch (IOException cause) {
+                IOException failure = pair.remote == null || cause instanceof BindException
+                        ? Addresses.bindFailed("bind", pair.local, cause)
+                        : Addresses.connectFailed(pair.remote, cause);
+                if (first == null) {
+                    first = failure;
+                } else {
+                    first.addSuppressed(failure);
+                }
+            }
+        }
+        throw requireNonNull(first);
+    }
+
+    @Override
+    protected void resultDropped(DatagramEndpoint<P> endpoint) {
+        endpoint.transport().close();
+    }
+}

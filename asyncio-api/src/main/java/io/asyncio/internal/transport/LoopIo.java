@@ -1,0 +1,111 @@
+package io.asyncio.internal.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.EventLoop;
+import io.asyncio.Future;
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.net.BaseProtocol;
+import io.asyncio.net.ConnectOptions;
+import io.asyncio.net.Connection;
+import io.asyncio.net.DatagramEndpoint;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The network methods of an {@link EventLoop}, for any {@link Network}. */
+public final class LoopIo {
+    final Outbox.Pool blocks = new Outbox.Pool();
+
+    private final Scheduler scheduler;
+    private final Network network;
+
+    public LoopIo(Scheduler scheduler, Network network) {
+        this.scheduler = scheduler;
+        this.network = network;
+    }
+
+    public EventLoop loop() {
+        return (EventLoop) scheduler.loop();
+    }
+
+    public Scheduler scheduler() {
+        return scheduler;
+    }
+
+    public Network network() {
+        return network;
+    }
+
+    /** {@code clientLoops} is asked, on this loop, where each accepted connection is to live. */
+    public Future<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory,
+            List<? extends SocketAddress> addresses,
+            ServerOptions options,
+            Supplier<LoopIo> clientLoops) {
+        scheduler.checkThread("EventLoop.createServer");
+        if (addresses.isEmpty()) {
+            throw new IllegalArgumentException("createServer needs an address; \"0.0.0.0\" or \"::\" means all");
+        }
+        SocketServer server = new SocketServer(this, requireNonNull(factory, "factory"), options, clientLoops);
+        return new Listening(this, server, List.copyOf(addresses)).start();
+    }
+
+    public <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketAddress remote, ConnectOptions options) {
+        scheduler.checkThread("EventLoop.createConnection");
+        return new Connecting<>(this, requireNonNull(factory, "factory"), remote, options).start();
+    }
+
+    public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
+            ProtocolFactory<P> factory, DatagramOptions options) {
+        scheduler.checkThread("EventLoop.createDatagramEndpoint");
+        return new Binding<>(this, requireNonNull(factory, "factory"), options).start();
+    }
+
+    /** All the addresses that {@code address} stands for; none for null. */
+    public Future<List<InetSocketAddress>> resolve(@Nullable InetSocketAddress address) {
+        scheduler.checkThread("EventLoop.getAddrInfo");
+        Future<List<InetSocketAddress>> resolved = loop().createFuture();
+        if (address == null || !address.isUnresolved()) {
+            resolved.setResult(address == null ? List.of() : List.of(address));
+            return resolved;
+        }
+        if (address.getHostString().isBlank()) {
+            throw new IllegalArgumentException("The host is empty; name one, such as \"127.0.0.1\" for this machine"
+                    + " alone or, for a server, \"0.0.0.0\" for every interface");
+        }
+        var lookUp = network.resolve(address.getHostString());
+        lookUp.addDoneCallback(done -> {
+            Throwable failure = done.isCancelled() ? null : done.exception();
+            if (failure != null) {
+                resolved.trySetException(failure);
+            } else if (!done.isCancelled()) {
+                resolved.trySetResult(done.result().stream()
+                        .distinct()
+                        .map(ip -> new InetSocketAddress(ip, address.getPort()))
+                        .toList());
+            }
+        });
+        resolved.addDoneCallback(done -> lookUp.cancel());
+        return resolved;
+    }
+
+    /** Calls {@code factory}, and closes the wire if that fails. */
+    static <P extends BaseProtocol> P create(ProtocolFactory<P> factory, BaseWire wire) throws Exception {
+        try {
+            return requireNonNull(factory.create(), "The protocol factory returned null");
+        } catch (Throwable failure) {
+            wire.abort();
+            throw failure;
+        }
+    }
+}

@@ -1,0 +1,27 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.Future;
+import io.asyncio.net.ConnectOptions;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.ServerOptions;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** One loop's sockets. Every address that it is given is resolved. */
+public interface Network {
+    /** Gives one address or more, or fails with {@code UnknownHostException}. Never blocks the loop. */
+    Future<List<InetAddress>> resolve(String host);
+
+    /** Cancelling the future gives the attempt up. */
+    Future<Wire> connect(SocketAddress remote, @Nullable InetSocketAddress local, ConnectOptions options);
+
+    /** The listener does not accept yet. */
+    Listener listen(SocketAddress local, ServerOptions options, Listener.Owner owner) throws IOException;
+
+    DatagramWire openDatagram(InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options)
+            throws IOException;
+}

@@ -1,0 +1,49 @@
+package io.asyncio.internal.transport;
+
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** A connected stream socket, or anything that acts as one. */
+public interface Wire extends BaseWire {
+    /** The most that a wire takes in one send, and that a protocol gets in one piece. */
+    int MAX_CHUNK = 256 * 1024;
+
+    /** Names whom to tell of input, progress and failure. Called once, before reading or sending. */
+    void attach(StreamTransport transport);
+
+    /**
+     * Takes the head of {@code outbox}, about {@link #MAX_CHUNK} bytes at most, and tries to send it. Called only while
+     * nothing is in flight. Later progress goes to {@link StreamTransport#sent}.
+     */
+    void send(Outbox outbox);
+
+    /** As {@link #send(Outbox)}, for at most {@link #MAX_CHUNK} bytes, which it copies. */
+    void send(byte[] data, int offset, int length);
+
+    /** Tries to send what is in flight, though the kernel has not said that there is room. */
+    default void retrySend() {}
+
+    /** Whether each write must stay one message, and each piece of input one piece, for the sake of a codec. */
+    default boolean keepsBoundaries() {
+        return false;
+    }
+
+    boolean canShutdownOutput();
+
+    /** Sends the end of the stream. Nothing is in flight. */
+    void shutdownOutput();
+
+    /**
+     * Closes it so that all that was sent arrives. Nothing is in flight.
+     *
+     * @param inputDropped whether the transport threw input away, a sign that the peer is still sending
+     */
+    void close(boolean inputDropped);
+
+    /** As {@link #abort}, but the peer sees an error, so that it does not take a cut stream for a whole one. */
+    void reset();
+
+    default @Nullable SSLSession sslSession() {
+        return null;
+    }
+}

@@ -1,0 +1,188 @@
+package io.asyncio.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.Asyncio;
+import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.net.Transport;
+import io.asyncio.net.WriteBufferLimits;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The writing half of a stream. A write copies its bytes, never suspends and does not throw for a dead peer;
+ * {@link #drain} does the waiting and the throwing, so call it between writes.
+ */
+public final class StreamWriter implements AutoCloseable {
+    private static final long BYTES_PER_TURN = 1 << 20;
+    private static final WriteBufferLimits NO_BACKLOG = new WriteBufferLimits(0, 0);
+
+    private final LoopBinding binding = new LoopBinding();
+    private final StreamReaderProtocol protocol;
+    private final WriteGate gate;
+    private final Transport transport;
+    private long writtenSinceTurn;
+    private boolean keepOpen;
+    private boolean closedByHandlerEnd;
+
+    /** A writer for {@code transport}, whose protocol must be {@code protocol}. */
+    public StreamWriter(Transport transport, StreamReaderProtocol protocol) {
+        this.transport = requireNonNull(transport, "transport");
+        this.protocol = protocol;
+        this.gate = protocol.gate;
+        binding.check("new StreamWriter");
+    }
+
+    /** Queues all of {@code data}. */
+    public void write(byte[] data) {
+        write(data, 0, data.length);
+    }
+
+    /** Queues {@code length} bytes of {@code data}. */
+    public void write(byte[] data, int offset, int length) {
+        noteWrite(length);
+        transport.write(data, offset, length);
+    }
+
+    /** Queues the bytes that remain in {@code data}, and moves its position to its limit. */
+    public void write(ByteBuffer data) {
+        noteWrite(data.remaining());
+        transport.write(data);
+    }
+
+    /** Queues each of {@code pieces}, adding nothing between them. */
+    public void writeLines(Iterable<byte[]> pieces) {
+        pieces.forEach(this::write);
+    }
+
+    /** Ends the output once what is queued has gone. Reading goes on. See {@link Transport#writeEof}. */
+    public void writeEof() {
+        transport.writeEof();
+    }
+
+    /** Whether the connection can be half closed. */
+    public boolean canWriteEof() {
+        return transport.canWriteEof();
+    }
+
+    /**
+     * Suspends while the backlog is over the transport's marks, and for one turn after each MiB so that a fast peer
+     * cannot keep the loop to this task. It is not a flush. A cancellation loses nothing: the bytes stay queued.
+     *
+     * @throws IOException if the connection has ended, so that written bytes may have been discarded
+     */
+    public void drain() throws IOException {
+        binding.checkInTask("StreamWriter.drain");
+        if (transport.isClosing() && transport.writeBufferSize() == 0) {
+            gate.awaitLoss();
+        }
+        if (gate.isLost() || (gate.isPaused() && !gate.awaitResume())) {
+            throw lossFailure();
+        }
+        if (writtenSinceTurn >= BYTES_PER_TURN) {
+            writtenSinceTurn = 0;
+            Asyncio.sleep(Duration.ZERO);
+        }
+    }
+
+    /**
+     * Suspends until the kernel has taken all that was written. A cancellation loses nothing: the bytes stay queued.
+     *
+     * @throws IOException if the connection has ended, so that written bytes may have been discarded
+     */
+    public void flush() throws IOException {
+        binding.checkInTask("StreamWriter.flush");
+        if (gate.flushes++ == 0) {
+            gate.limitsBeforeFlush = transport.writeBufferLimits();
+        }
+        try {
+            transport.setWriteBufferLimits(NO_BACKLOG);
+            drain();
+        } finally {
+            if (--gate.flushes == 0 && transport.writeBufferLimits().equals(NO_BACKLOG)) {
+                transport.setWriteBufferLimits(gate.limitsBeforeFlush);
+            }
+        }
+    }
+
+    /** In a {@link ClientHandler}: leaves the connection open when the handler returns. Someone must then close it. */
+    public void keepOpen() {
+        binding.check("StreamWriter.keepOpen");
+        keepOpen = true;
+    }
+
+    /** Sends what is queued, in the background, and then closes. It never suspends or throws. Thread-safe. */
+    @Override
+    public void close() {
+        binding.runOrSubmit(transport::close);
+    }
+
+    /** Whether the connection is closing or closed. */
+    public boolean isClosing() {
+        return transport.isClosing();
+    }
+
+    /**
+     * Suspends until the connection has ended, which takes a {@link #close} or a failure. A cancellation changes
+     * nothing.
+     *
+     * @throws IOException if it ended by a failure
+     */
+    public void waitClosed() throws IOException {
+        binding.checkInTask("StreamWriter.waitClosed");
+        gate.awaitLoss();
+        if (gate.failure() != null) {
+            throw lossFailure();
+        }
+    }
+
+    /** The transport underneath. */
+    public Transport transport() {
+        return transport;
+    }
+
+    /** See {@link Transport#localAddress}. */
+    public @Nullable SocketAddress localAddress() {
+        return transport.localAddress();
+    }
+
+    /** See {@link Transport#remoteAddress}. */
+    public @Nullable SocketAddress remoteAddress() {
+        return transport.remoteAddress();
+    }
+
+    /** See {@link Transport#sslSession}. */
+    public @Nullable SSLSession sslSession() {
+        return transport.sslSession();
+    }
+
+    void handlerEnded(boolean returned) {
+        if (!returned || !keepOpen) {
+            closedByHandlerEnd = returned && !transport.isClosing();
+            transport.close();
+        }
+    }
+
+    private void noteWrite(int length) {
+        if (closedByHandlerEnd) {
+            throw new IllegalStateException("Cannot write to " + transport + ", which was closed when its handler"
+                    + " returned. To go on using it, call writer.keepOpen() in the handler");
+        }
+        writtenSinceTurn += length;
+    }
+
+    private IOException lossFailure() {
+        Throwable failure = gate.failure();
+        if (failure != null) {
+            return StreamFailures.asIo(failure);
+        }
+        return new ConnectionClosedException(
+                "Cannot write to " + transport
+                        + (gate.isPaused() ? ": it was aborted, and its backlog discarded" : ": it is closed"),
+                protocol);
+    }
+}

@@ -1,0 +1,86 @@
+package io.asyncio.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.Asyncio;
+import io.asyncio.EventLoop;
+import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.net.ConnectOptions;
+import io.asyncio.net.Connection;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+
+/**
+ * Opens streams on the running loop.
+ *
+ * <pre>{@code
+ * try (StreamPair peer = Streams.openConnection("127.0.0.1", 8888)) {
+ *     peer.writer().write("hello\n".getBytes(UTF_8));
+ *     byte[] line = withTimeout(ofSeconds(5), () -> peer.reader().readLine());
+ * }
+ * }</pre>
+ */
+public final class Streams {
+    private Streams() {}
+
+    /** Suspends until connected, trying each of the host's addresses. A cancellation leaves nothing open. */
+    public static StreamPair openConnection(String host, int port) throws IOException {
+        return openConnection(host, port, ConnectOptions.DEFAULT);
+    }
+
+    /** Suspends as {@link #openConnection(String, int)} does, with options. */
+    public static StreamPair openConnection(String host, int port, ConnectOptions options) throws IOException {
+        return openConnection(InetSocketAddress.createUnresolved(host, port), options);
+    }
+
+    /** Suspends as {@link #openConnection(String, int)} does, for any kind of address. */
+    public static StreamPair openConnection(SocketAddress address, ConnectOptions options) throws IOException {
+        ProtocolFactory<StreamReaderProtocol> factory =
+                () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()));
+        Connection<StreamReaderProtocol> connection =
+                StreamFailures.await(loopOfTask("openConnection").createConnection(factory, address, options));
+        StreamReaderProtocol protocol = connection.protocol();
+        return new StreamPair(protocol.reader(), new StreamWriter(connection.transport(), protocol));
+    }
+
+    /**
+     * Suspends until it listens. Each client gets {@code handler} in a task of its own, in a copy of the present
+     * context. A cancellation leaves nothing open.
+     */
+    public static Server startServer(ClientHandler handler, String host, int port) throws IOException {
+        return startServer(handler, host, port, ServerOptions.DEFAULT);
+    }
+
+    /** Suspends as {@link #startServer(ClientHandler, String, int)} does, with options. */
+    public static Server startServer(ClientHandler handler, String host, int port, ServerOptions options)
+            throws IOException {
+        return startServer(handler, List.of(InetSocketAddress.createUnresolved(host, port)), options);
+    }
+
+    /** Suspends as {@link #startServer(ClientHandler, String, int)} does, for several addresses of any kind. */
+    public static Server startServer(
+            ClientHandler handler, List<? extends SocketAddress> addresses, ServerOptions options) throws IOException {
+        requireNonNull(handler, "handler");
+        ProtocolFactory<StreamReaderProtocol> factory =
+                () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()), handler);
+        return StreamFailures.await(loopOfTask("startServer").createServer(factory, addresses, options));
+    }
+
+    /** Suspends until a UDP endpoint is open. A cancellation leaves nothing open. */
+    public static DatagramStream openDatagram(DatagramOptions options) throws IOException {
+        DatagramStream stream = new DatagramStream();
+        StreamFailures.await(loopOfTask("openDatagram").createDatagramEndpoint(() -> stream.protocol, options));
+        return stream;
+    }
+
+    private static EventLoop loopOfTask(String method) {
+        TaskThread.require("Streams." + method);
+        return Asyncio.getRunningLoop();
+    }
+}

@@ -1,0 +1,93 @@
+package io.asyncio.testing;
+
+import io.asyncio.EventLoop;
+import io.asyncio.Future;
+import io.asyncio.Task;
+import io.asyncio.internal.runtime.Frames;
+import io.asyncio.net.ConnectOptions;
+import io.asyncio.net.Connection;
+import io.asyncio.net.DatagramEndpoint;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.List;
+
+/**
+ * An event loop for tests. Its clock starts at zero and, whenever nothing can run, jumps to the next timer, so an hour
+ * of sleeping takes no time and every run is the same.
+ *
+ * <p>The clock does not jump while work from {@code toThread} or {@code runInExecutor} runs: a timer then takes its
+ * real time. A run whose task can never finish fails, after a second's grace for other threads, with an
+ * {@link IllegalStateException} that shows where each task waits.
+ */
+public final class VirtualLoop extends EventLoop {
+    private final VirtualTime time;
+
+    /** A new loop, which the caller closes. */
+    public VirtualLoop() {
+        this(new VirtualTime());
+    }
+
+    private VirtualLoop(VirtualTime time) {
+        super(time, time);
+        this.time = time;
+        time.onDeadlock = goal -> {
+            throw new IllegalStateException(describeDeadlock(goal));
+        };
+        scheduler().start();
+    }
+
+    /**
+     * Runs until no callback, timer or {@code toThread} work is left, blocking the caller. Tasks that wait for anything
+     * else stay suspended. A timer that always sets another keeps it from returning.
+     */
+    public void runUntilIdle() throws InterruptedException {
+        time.stopWhenIdle = true;
+        try {
+            runForever();
+        } finally {
+            time.stopWhenIdle = false;
+        }
+    }
+
+    private String describeDeadlock(Object goal) {
+        StringBuilder text = new StringBuilder("The run can never finish: no callback, timer or toThread work is left"
+                + " to complete " + goal + ". The tasks that wait:");
+        for (Task<?> task : allTasks()) {
+            text.append("\n  ").append(task.name());
+            Frames.ofInterest(task.stack())
+                    .forEach(frame -> text.append("\n      at ").append(frame));
+        }
+        return text.toString();
+    }
+
+    @Override
+    public Future<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory,
+            List<? extends SocketAddress> addresses,
+            ServerOptions options) {
+        throw new UnsupportedOperationException("A VirtualLoop has no network");
+    }
+
+    @Override
+    public <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
+        throw new UnsupportedOperationException("A VirtualLoop has no network");
+    }
+
+    @Override
+    public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
+            ProtocolFactory<P> factory, DatagramOptions options) {
+        throw new UnsupportedOperationException("A VirtualLoop has no network");
+    }
+
+    @Override
+    public Future<List<InetSocketAddress>> getAddrInfo(String host, int port) {
+        throw new UnsupportedOperationException("A VirtualLoop has no network");
+    }
+}

@@ -1,0 +1,17 @@
+/** All of asyncio that needs no socket: the loop, futures, tasks, locks, queues, protocols, streams, the test kit. */
+@SuppressWarnings("module") // The adapter's module is compiled after this one.
+module io.asyncio {
+    requires static transitive org.jspecify;
+
+    exports io.asyncio;
+    exports io.asyncio.net;
+    exports io.asyncio.streams;
+    exports io.asyncio.sync;
+    exports io.asyncio.testing;
+    exports io.asyncio.internal.runtime to
+            io.asyncio.netty;
+    exports io.asyncio.internal.transport to
+            io.asyncio.netty;
+
+    uses io.asyncio.internal.runtime.LoopProvider;
+}
