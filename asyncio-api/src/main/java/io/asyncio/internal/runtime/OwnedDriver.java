@@ -41,7 +41,7 @@ public abstract class OwnedDriver implements Driver {
     protected void runBegan(@Nullable Object goal) {}
 
     /** A run is about to return. */
-    protected void runEnded() {}
+    protected void runEnded(Scheduler scheduler) {}
 
     protected final Thread thread() {
         return thread;
@@ -77,7 +77,7 @@ public abstract class OwnedDriver implements Driver {
                         poll(scheduler.pollNanos());
                         scheduler.runTimers();
                     } while (!scheduler.takeStop());
-                    runEnded();
+                    runEnded(scheduler);
                 },
                 onInterrupt);
     }

@@ -44,6 +44,7 @@ public final class Scheduler {
 
     private volatile State state;
     private Variables variables = new Variables();
+    private Runnable atClose = () -> {};
     private boolean turning;
     private boolean stopping;
     private int depth;
@@ -175,6 +176,12 @@ public final class Scheduler {
         endOfPass.clear();
         LAST_SEEN.remove();
         Watchdog.forget(this);
+        atClose.run();
+    }
+
+    /** Names what the implementation must free once the loop has closed. */
+    public void atClose(Runnable action) {
+        atClose = action;
     }
 
     public void stop() {
@@ -370,6 +377,10 @@ public final class Scheduler {
     }
 
     // Turning
+
+    public boolean isTurning() {
+        return turning;
+    }
 
     public void runReady() {
         turning = true;

@@ -1,7 +1,5 @@
 package io.asyncio.internal.transport;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.net.DatagramEndpoint;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.DatagramProtocol;
@@ -12,6 +10,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketException;
 import java.net.UnknownHostException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +19,8 @@ import org.jspecify.annotations.Nullable;
 final class Binding<P extends DatagramProtocol> extends Opening<DatagramEndpoint<P>> {
     private final ProtocolFactory<P> factory;
     private final DatagramOptions options;
+    private final ArrayDeque<Pair> untried = new ArrayDeque<>();
+    private final List<IOException> failures = new ArrayList<>();
 
     private record Pair(InetSocketAddress local, @Nullable InetSocketAddress remote) {}
 
@@ -34,11 +35,12 @@ final class Binding<P extends DatagramProtocol> extends Opening<DatagramEndpoint
         then(
                 io.resolve(options.localAddress()),
                 locals -> then(io.resolve(options.remoteAddress()), remotes -> {
-                    DatagramWire wire = openFirst(pairs(locals, remotes));
-                    P protocol = LoopIo.create(factory, wire);
-                    PacketTransport transport = PacketTransport.open(io, wire, protocol);
-                    opened(new DatagramEndpoint<>(transport, protocol));
-                    loop().callSoon(transport::startReading);
+                    untried.addAll(pairs(locals, remotes));
+                    if (untried.isEmpty()) {
+                        throw new SocketException("Cannot reach " + Addresses.show(options.remoteAddress()) + " from "
+                                + Addresses.show(options.localAddress()) + ": one is IPv4 and the other IPv6");
+                    }
+                    attempt();
                 }));
     }
 
@@ -61,27 +63,32 @@ final class Binding<P extends DatagramProtocol> extends Opening<DatagramEndpoint
         return pairs;
     }
 
-    private DatagramWire openFirst(List<Pair> pairs) throws IOException {
-        if (pairs.isEmpty()) {
-            throw new SocketException("Cannot reach " + Addresses.show(options.remoteAddress()) + " from "
-                    + Addresses.show(options.localAddress()) + ": one is IPv4 and the other IPv6");
-        }
-        IOException first = null;
-        for (Pair pair : pairs) {
-            try {
-                return io.network().openDatagram(pair.local, pair.remote, options);
-            } catch (IOException cause) {
-                IOException failure = pair.remote == null || cause instanceof BindException
+    private void attempt() {
+        Pair pair = untried.remove();
+        then(
+                io.network().openDatagram(pair.local, pair.remote, options),
+                this::bound,
+                cause -> failed(pair, cause),
+                DatagramWire::abort);
+    }
+
+    private void failed(Pair pair, Throwable cause) {
+        failures.add(
+                pair.remote == null || cause instanceof BindException
                         ? Addresses.bindFailed("bind", pair.local, cause)
-                        : Addresses.connectFailed(pair.remote, cause);
-                if (first == null) {
-                    first = failure;
-                } else {
-                    first.addSuppressed(failure);
-                }
-            }
+                        : Addresses.connectFailed(pair.remote, cause));
+        if (untried.isEmpty()) {
+            failWithAll(failures);
+        } else {
+            attempt();
         }
-        throw requireNonNull(first);
+    }
+
+    private void bound(DatagramWire wire) throws Exception {
+        P protocol = LoopIo.create(factory, wire);
+        PacketTransport transport = PacketTransport.open(io, wire, protocol);
+        opened(new DatagramEndpoint<>(transport, protocol));
+        loop().callSoon(transport::startReading);
     }
 
     @Override

@@ -107,9 +107,7 @@ final class Connecting<P extends Protocol> extends Opening<Connection<P>> {
         if (!untried.isEmpty()) {
             attempt();
         } else if (attemptsUnderWay == 0) {
-            IOException first = failures.get(0);
-            failures.stream().skip(1).forEach(first::addSuppressed);
-            setException(first);
+            failWithAll(failures);
         }
     }
 

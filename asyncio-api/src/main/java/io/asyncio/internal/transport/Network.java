@@ -22,6 +22,6 @@ public interface Network {
     /** The listener does not accept yet. */
     Listener listen(SocketAddress local, ServerOptions options, Listener.Owner owner) throws IOException;
 
-    DatagramWire openDatagram(InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options)
-            throws IOException;
+    Future<DatagramWire> openDatagram(
+            InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options);
 }

@@ -72,6 +72,12 @@ abstract class Opening<T> extends Future<T> implements Resources.Resource {
         }
     }
 
+    /** Fails with the first address's failure, whose type callers can catch, and the others suppressed. */
+    final void failWithAll(List<? extends Throwable> failures) {
+        failures.stream().skip(1).forEach(failures.get(0)::addSuppressed);
+        setException(failures.get(0));
+    }
+
     /** Completes the opening, or closes {@code result} if user code cancelled it meanwhile. */
     final void opened(T result) {
         if (!trySetResult(result)) {

@@ -41,7 +41,7 @@ final class SocketServer implements Server, Listener.Owner, Resources.Resource {
     private final Future<@Nullable Void> ended;
     private volatile List<SocketAddress> addresses = List.of();
     private volatile boolean serving;
-    private boolean closed;
+    private volatile boolean closed;
     private boolean full;
     private @Nullable Future<@Nullable Void> forever;
     private @Nullable TimerHandle backOff;

@@ -1,0 +1,325 @@
+package io.asyncio.netty;
+
+import io.asyncio.ErrorReport;
+import io.asyncio.EventLoop;
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.transport.ArrayChunk;
+import io.asyncio.internal.transport.Outbox;
+import io.asyncio.internal.transport.StreamTransport;
+import io.asyncio.internal.transport.Wire;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelConfig;
+import io.netty.channel.ChannelException;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundHandler;
+import io.netty.channel.nio.AbstractNioChannel;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.channels.NotYetConnectedException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLSession;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link Wire} at the end of a stream channel's pipeline, whether the channel is ours or a host's. */
+final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Sender.Observer {
+    private final Scheduler scheduler;
+    private final boolean hosted;
+
+    @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
+    private ChannelHandlerContext ctx;
+
+    @SuppressWarnings("NullAway.Init") // Likewise.
+    private Sender sender;
+
+    private @Nullable StreamTransport transport;
+
+    /** What came before there was a transport. The native back ends read a closing peer even with reading off. */
+    private @Nullable List<Consumer<StreamTransport>> early;
+
+    private @Nullable SocketAddress localAddress;
+    private @Nullable SocketAddress remoteAddress;
+    private @Nullable Linger linger;
+    private boolean keepsBoundaries;
+    private boolean reading;
+    private boolean inputEnded;
+    private boolean outputEnded;
+
+    ChannelWire(Scheduler scheduler, boolean hosted) {
+        this.scheduler = scheduler;
+        this.hosted = hosted;
+    }
+
+    /** Leaves closing to us: Netty would close at the peer's end of stream, and at a failed write with input unread. */
+    static void configure(ChannelConfig config) {
+        config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, true);
+        config.setAutoClose(false);
+    }
+
+    static void resetOnClose(Channel channel) {
+        try {
+            channel.config().setOption(ChannelOption.SO_LINGER, 0);
+        } catch (ChannelException closedAlready) {
+            // Then there is nothing left to reset.
+        }
+    }
+
+    /** A closed channel no longer knows its addresses. */
+    void noteAddresses() {
+        localAddress = ctx.channel().localAddress();
+        remoteAddress = ctx.channel().remoteAddress();
+    }
+
+    boolean hasInputEnded() {
+        return inputEnded;
+    }
+
+    // Wire
+
+    @Override
+    public void attach(StreamTransport attached) {
+        transport = attached;
+        reading = ctx.channel().config().isAutoRead();
+        keepsBoundaries = hosted && hasCodec();
+        if (early != null) {
+            early.forEach(event -> event.accept(attached));
+            early = null;
+        }
+    }
+
+    /** Whether a handler before this one may treat each message as a unit. */
+    private boolean hasCodec() {
+        for (var entry : ctx.pipeline()) {
+            ChannelHandler handler = entry.getValue();
+            if (handler == ctx.handler()) {
+                break;
+            }
+            if ((handler instanceof ChannelOutboundHandler || handler instanceof ByteToMessageDecoder)
+                    && !(handler instanceof SslHandler)) {
+                return true;
+            }
+        }
+        return !(ctx.channel() instanceof DuplexChannel);
+    }
+
+    @Override
+    public boolean keepsBoundaries() {
+        return keepsBoundaries;
+    }
+
+    @Override
+    public void setReading(boolean wanted) {
+        // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
+        if (wanted != reading && !inputEnded) {
+            reading = wanted;
+            ctx.channel().config().setAutoRead(wanted);
+        }
+    }
+
+    @Override
+    public long inFlight() {
+        return sender.inFlight();
+    }
+
+    @Override
+    public void send(Outbox outbox) {
+        sender.send(outbox);
+    }
+
+    @Override
+    public void send(byte[] data, int offset, int length) {
+        sender.send(ctx.alloc().ioBuffer(length).writeBytes(data, offset, length), length, true);
+    }
+
+    /** The kernel calls a socket writable only when a third of its buffer is free, which a slow peer takes long to do. */
+    @Override
+    public void retrySend() {
+        if (ctx.channel() instanceof AbstractNioChannel nio) {
+            nio.unsafe().forceFlush();
+        }
+    }
+
+    @Override
+    public boolean canShutdownOutput() {
+        return ctx.channel() instanceof DuplexChannel && tls() == null;
+    }
+
+    @Override
+    public void shutdownOutput() {
+        outputEnded = true;
+        // If this fails the peer is gone, which a read will tell.
+        ((DuplexChannel) ctx.channel()).shutdownOutput();
+    }
+
+    @Override
+    public void close(boolean inputDropped) {
+        // A host's codec may have a last word to say in its close, so the output must not end before that.
+        boolean replyAtRisk = !inputEnded && sender.wasUsed() && !scheduler.isClosed();
+        if (!replyAtRisk || !canShutdownOutput() || (keepsBoundaries && !inputDropped)) {
+            ctx.close();
+            return;
+        }
+        if (!outputEnded) {
+            shutdownOutput();
+        }
+        linger = new Linger(scheduler, ctx, inputDropped);
+        setReading(true);
+    }
+
+    @Override
+    public void abort() {
+        // Past every handler, since one such as TLS would end the stream in good order.
+        ChannelHandlerContext first = ctx.pipeline().firstContext();
+        (first != null ? first : ctx).close();
+    }
+
+    @Override
+    public void reset() {
+        resetOnClose(ctx.channel());
+        abort();
+    }
+
+    @Override
+    public @Nullable SocketAddress localAddress() {
+        return localAddress;
+    }
+
+    @Override
+    public @Nullable SocketAddress remoteAddress() {
+        return remoteAddress;
+    }
+
+    @Override
+    public @Nullable SSLSession sslSession() {
+        SslHandler tls = tls();
+        return tls == null ? null : tls.engine().getSession();
+    }
+
+    private @Nullable SslHandler tls() {
+        return ctx.pipeline().get(SslHandler.class);
+    }
+
+    @Override
+    public <T> @Nullable T unwrap(Class<T> type) {
+        return type.isInstance(ctx.channel()) ? type.cast(ctx.channel()) : null;
+    }
+
+    // What the sender tells
+
+    @Override
+    public void sent() {
+        if (transport != null) {
+            transport.sent();
+        }
+    }
+
+    @Override
+    public void sendFailed(Throwable cause) {
+        tell(target -> target.sendFailed(cause));
+    }
+
+    // What the pipeline tells
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) {
+        ctx = added;
+        sender = new Sender(added, this);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext unused, Object message) {
+        try {
+            if (!(message instanceof ByteBuf bytes)) {
+                fail(new IllegalStateException(
+                        "A protocol or stream takes ByteBufs, but the pipeline of " + ctx.channel()
+                                + " gave it a " + message.getClass().getName()
+                                + ". Consume that in a handler before it, or use a MessageStream"));
+            } else if (linger != null) {
+                linger.inputSeen();
+            } else if (bytes.isReadable()) {
+                received(bytes);
+            }
+        } finally {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    private void received(ByteBuf bytes) {
+        if (transport != null) {
+            transport.received(new ByteBufChunk(bytes));
+        } else {
+            ArrayChunk copy = new ArrayChunk(ByteBufUtil.getBytes(bytes));
+            tell(target -> target.received(copy));
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext unused) {
+        if (transport != null) {
+            transport.readComplete();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+        if (event instanceof ChannelInputShutdownEvent && !inputEnded) {
+            endInput();
+            tell(StreamTransport::eofReceived);
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
+        // Netty's own shutdown of the output, after a failed write. The input is still to be read.
+        if (!(cause instanceof NotYetConnectedException)) {
+            fail(SocketFailures.normalise(cause));
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext unused) {
+        // A channel that cannot half-close ends its input this way.
+        if (!inputEnded && !(ctx.channel() instanceof DuplexChannel)) {
+            tell(StreamTransport::eofReceived);
+        }
+        endInput();
+        tell(target -> target.wireEnded(null));
+    }
+
+    private void fail(Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            ((EventLoop) scheduler.loop())
+                    .callExceptionHandler(ErrorReport.of("The pipeline of " + ctx.channel() + " failed", cause));
+        }
+        endInput();
+        tell(target -> target.wireEnded(cause));
+        abort();
+    }
+
+    private void endInput() {
+        inputEnded = true;
+        if (linger != null) {
+            linger.finish();
+        }
+    }
+
+    private void tell(Consumer<StreamTransport> event) {
+        if (transport != null) {
+            event.accept(transport);
+        } else {
+            early = early != null ? early : new ArrayList<>();
+            early.add(event);
+        }
+    }
+}

@@ -1,0 +1,133 @@
+package io.asyncio.netty;
+
+import io.asyncio.ErrorReport;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandler;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslClientHelloHandler;
+import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** Brings a {@link Guest} into a host's pipeline once the channel is ready for it, and passes it the events. */
+abstract class GuestHandler extends ChannelInboundHandlerAdapter {
+    private final Guest guest;
+    private @Nullable ChannelInboundHandler wire;
+    private boolean tried;
+
+    GuestHandler(Guest guest) {
+        this.guest = guest;
+    }
+
+    @Override
+    public final void handlerAdded(ChannelHandlerContext ctx) {
+        if (tried) {
+            throw new IllegalStateException(
+                    getClass().getSimpleName() + " serves one channel; make a new one for each");
+        }
+        if (ctx.executor() != ctx.channel().eventLoop()) {
+            throw new IllegalStateException(getClass().getSimpleName() + " must run on its channel's own loop;"
+                    + " add it without an executor group, and use toThread for blocking work");
+        }
+        arriveIfReady(ctx);
+    }
+
+    private void arriveIfReady(ChannelHandlerContext ctx) {
+        if (!tried && ctx.channel().isActive() && !awaitsHandshake(ctx)) {
+            arrive(ctx);
+        }
+    }
+
+    private static boolean awaitsHandshake(ChannelHandlerContext ctx) {
+        SslHandler tls = ctx.pipeline().get(SslHandler.class);
+        return tls != null
+                ? !tls.handshakeFuture().isSuccess()
+                : ctx.pipeline().get(SslClientHelloHandler.class) != null;
+    }
+
+    private void arrive(ChannelHandlerContext ctx) {
+        tried = true;
+        if (ctx.channel().eventLoop().isShuttingDown()) {
+            ctx.close();
+            return;
+        }
+        NettyLoop loop = NettyLoop.attach(ctx.channel().eventLoop());
+        try {
+            wire = guest.arrive(loop, ctx);
+        } catch (Exception misfit) {
+            loop.callExceptionHandler(ErrorReport.of("Cannot serve " + ctx.channel(), misfit));
+            ctx.close();
+        }
+        // The protocol may have removed this handler inside connectionMade.
+        if (ctx.isRemoved()) {
+            handlerRemoved(ctx);
+        }
+    }
+
+    @Override
+    public final void handlerRemoved(ChannelHandlerContext ctx) {
+        if (wire != null && ctx.channel().isActive()) {
+            guest.leave(ctx);
+        }
+    }
+
+    @Override
+    public final void channelActive(ChannelHandlerContext ctx) {
+        arriveIfReady(ctx);
+        ctx.fireChannelActive();
+    }
+
+    @Override
+    public final void channelRead(ChannelHandlerContext ctx, Object message) throws Exception {
+        if (!tried) {
+            arrive(ctx);
+        }
+        if (ctx.isRemoved()) {
+            ctx.fireChannelRead(message);
+        } else if (wire != null) {
+            wire.channelRead(ctx, message);
+            guest.afterRead();
+        } else {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    @Override
+    public final void channelReadComplete(ChannelHandlerContext ctx) throws Exception {
+        arriveIfReady(ctx);
+        if (wire != null) {
+            wire.channelReadComplete(ctx);
+        }
+        ctx.fireChannelReadComplete();
+    }
+
+    @Override
+    public final void userEventTriggered(ChannelHandlerContext ctx, Object event) throws Exception {
+        arriveIfReady(ctx);
+        if (wire != null) {
+            wire.userEventTriggered(ctx, event);
+        }
+        ctx.fireUserEventTriggered(event);
+    }
+
+    @Override
+    public final void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) throws Exception {
+        if (wire != null) {
+            wire.exceptionCaught(ctx, cause);
+        } else if (SocketFailures.normalise(cause) instanceof IOException) {
+            // Such as a failed handshake: the connection's own failure, before there is a protocol to tell.
+            ctx.close();
+        } else {
+            ctx.fireExceptionCaught(cause);
+        }
+    }
+
+    @Override
+    public final void channelInactive(ChannelHandlerContext ctx) throws Exception {
+        if (wire != null) {
+            wire.channelInactive(ctx);
+        }
+        ctx.fireChannelInactive();
+    }
+}

@@ -1,0 +1,18 @@
+package io.asyncio.netty;
+
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.unix.UnixChannelOption;
+
+/** What Netty's native transports share. */
+abstract class NativeSockets implements Sockets {
+    @Override
+    public final ChannelOption<Boolean> reusePort() {
+        return UnixChannelOption.SO_REUSEPORT;
+    }
+
+    @Override
+    public void closeListener(ServerChannel listener) {
+        listener.close();
+    }
+}

@@ -1,0 +1,161 @@
+package io.asyncio.netty;
+
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.Future;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import io.asyncio.streams.ClientHandler;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamReaderProtocol;
+import java.net.InetSocketAddress;
+import java.net.SocketAddress;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Several loops, each running on a thread of its own, for using every core. Each connection stays on one loop, so its
+ * own state needs no lock; state that connections share does, or a copy for each loop. Thread-safe.
+ *
+ * <pre>{@code
+ * try (NettyLoopGroup group = NettyLoopGroup.create()) {
+ *     Asyncio.run(() -> await(group.createServer(Echo::new, "0.0.0.0", 8888)).serveForever());
+ * }
+ * }</pre>
+ */
+public final class NettyLoopGroup implements AutoCloseable {
+    private final List<GroupMember> members;
+    private final List<NettyLoop> loops;
+    private final AtomicInteger turn = new AtomicInteger();
+
+    private NettyLoopGroup(List<GroupMember> members) {
+        this.members = members;
+        this.loops = members.stream().map(GroupMember::loop).toList();
+    }
+
+    /** A running NIO loop for each core. */
+    public static NettyLoopGroup create() {
+        return create(Runtime.getRuntime().availableProcessors());
+    }
+
+    /** {@code size} running NIO loops. */
+    public static NettyLoopGroup create(int size) {
+        return create(size, IoBackend.NIO);
+    }
+
+    /**
+     * {@code size} running loops on {@code backend}.
+     *
+     * @throws UnsupportedOperationException saying why, if the back end is not available
+     */
+    public static NettyLoopGroup create(int size, IoBackend backend) {
+        if (size < 1) {
+            throw new IllegalArgumentException("A NettyLoopGroup needs 1 loop or more, not " + size);
+        }
+        List<GroupMember> members = new ArrayList<>();
+        try {
+            while (members.size() < size) {
+                members.add(new GroupMember(NettyLoop.create(backend)));
+            }
+        } catch (RuntimeException | Error failure) {
+            new NettyLoopGroup(members).close();
+            throw failure;
+        }
+        return new NettyLoopGroup(members);
+    }
+
+    /** The loops. */
+    public List<NettyLoop> loops() {
+        return loops;
+    }
+
+    /** Each loop in turn. */
+    public NettyLoop next() {
+        return loops.get(Math.floorMod(turn.getAndIncrement(), loops.size()));
+    }
+
+    /**
+     * Starts {@code action} as a task on every loop. The result completes when all have ended, or with the first
+     * failure. That cancels the other tasks, and so does cancelling the result.
+     */
+    public CompletableFuture<@Nullable Void> runOnEach(Action action) {
+        return Asyncio.runCoroutineThreadsafe(
+                () -> {
+                    List<Future<?>> tasks = new ArrayList<>();
+                    loops.forEach(loop -> tasks.add(Asyncio.wrapFuture(Asyncio.runCoroutineThreadsafe(action, loop))));
+                    try {
+                        Asyncio.gather(tasks).await();
+                    } finally {
+                        tasks.forEach(Future::cancel);
+                    }
+                },
+                loops.get(0));
+    }
+
+    /** As {@link #createServer(ProtocolFactory, List, ServerOptions)}, on one host with the default options. */
+    public CompletableFuture<Server> createServer(ProtocolFactory<? extends Protocol> factory, String host, int port) {
+        return createServer(factory, host, port, ServerOptions.DEFAULT);
+    }
+
+    /** As {@link #createServer(ProtocolFactory, List, ServerOptions)}, on one host. */
+    public CompletableFuture<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory, String host, int port, ServerOptions options) {
+        return createServer(factory, List.of(InetSocketAddress.createUnresolved(host, port)), options);
+    }
+
+    /**
+     * A server whose connections go to the loops in turn; {@code factory} is called on each connection's loop. Any
+     * thread may use the server, and a task of any loop may call its suspending methods.
+     */
+    public CompletableFuture<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory,
+            List<? extends SocketAddress> addresses,
+            ServerOptions options) {
+        NettyLoop home = loops.get(0);
+        CompletableFuture<Server> result = new CompletableFuture<>();
+        Asyncio.runCoroutineThreadsafe(
+                        () -> {
+                            Server server = home.io
+                                    .createServer(factory, addresses, options, () -> next().io)
+                                    .await();
+                            if (!result.complete(new SharedServer(home, server))) {
+                                server.close();
+                            }
+                        },
+                        home)
+                .whenComplete((done, failure) -> {
+                    if (failure != null) {
+                        result.completeExceptionally(failure);
+                    }
+                });
+        return result;
+    }
+
+    /** As {@link #startServer(ClientHandler, String, int, ServerOptions)}, with the default options. */
+    public CompletableFuture<Server> startServer(ClientHandler handler, String host, int port) {
+        return startServer(handler, host, port, ServerOptions.DEFAULT);
+    }
+
+    /** As {@link #createServer(ProtocolFactory, List, ServerOptions)}, with a task and streams for each client. */
+    public CompletableFuture<Server> startServer(ClientHandler handler, String host, int port, ServerOptions options) {
+        return createServer(
+                () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()), handler), host, port, options);
+    }
+
+    /**
+     * Ends each loop as {@code Asyncio.run} ends its own, by cancelling the tasks and then flushing and closing the
+     * connections, and blocks until all have. Called on one of the loops, it only asks them to end.
+     */
+    @Override
+    public void close() {
+        members.forEach(GroupMember::askToEnd);
+        if (loops.stream().noneMatch(loop -> loop.io.scheduler().isHeldHere())) {
+            members.forEach(GroupMember::awaitEnd);
+        }
+    }
+}

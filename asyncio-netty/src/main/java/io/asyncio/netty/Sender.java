@@ -1,0 +1,122 @@
+package io.asyncio.netty;
+
+import io.asyncio.internal.transport.Outbox;
+import io.asyncio.internal.transport.Wire;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.DefaultChannelProgressivePromise;
+
+/**
+ * Writes to a channel, and counts the bytes that the kernel has not taken. Netty's own count will not do: it adds an
+ * overhead for each message, and does not fall during a partial write.
+ */
+final class Sender {
+    /** Told what becomes of the bytes. */
+    interface Observer {
+        void sent();
+
+        void sendFailed(Throwable cause);
+    }
+
+    /** Each message in Netty's queue costs far more than a few bytes do in ours. */
+    private static final int MOST_MESSAGES = 1024;
+
+    private final ChannelHandlerContext ctx;
+    private final Observer observer;
+    private long inFlight;
+    private boolean used;
+
+    Sender(ChannelHandlerContext ctx, Observer observer) {
+        this.ctx = ctx;
+        this.observer = observer;
+    }
+
+    long inFlight() {
+        return inFlight;
+    }
+
+    /** Whether anything was ever sent. */
+    boolean wasUsed() {
+        return used;
+    }
+
+    void send(Outbox outbox) {
+        int room = Wire.MAX_CHUNK;
+        for (int messages = 1; ; messages++) {
+            Outbox.Parcel parcel = outbox.takeParcel();
+            long size = parcel != null ? parcel.size() : outbox.bytesAhead(room);
+            Object message;
+            if (parcel instanceof NettyParcel ready) {
+                message = ready.message();
+            } else if (parcel instanceof Outbox.Message whole) {
+                message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
+            } else {
+                ByteBuf buffer = ctx.alloc().ioBuffer((int) size);
+                outbox.takeBytes((int) size, buffer, ByteBuf::writeBytes);
+                message = buffer;
+            }
+            room = (int) Math.max(0, room - size);
+            boolean last = room == 0 || messages == MOST_MESSAGES || outbox.isEmpty();
+            send(message, size, last);
+            if (last) {
+                return;
+            }
+        }
+    }
+
+    void send(Object message, long size, boolean flush) {
+        used = true;
+        inFlight += size;
+        Sending sending = new Sending(size);
+        if (flush) {
+            ctx.writeAndFlush(message, sending);
+        } else {
+            ctx.write(message, sending);
+        }
+        if (sending.isDone()) {
+            sending.settle();
+        } else {
+            sending.watched = true;
+            sending.addListener((ChannelFutureListener) done -> sending.settle());
+        }
+    }
+
+    private final class Sending extends DefaultChannelProgressivePromise {
+        private final long size;
+        private long unsent;
+        boolean watched;
+
+        Sending(long size) {
+            super(ctx.channel(), ctx.executor());
+            this.size = size;
+            this.unsent = size;
+        }
+
+        /** Overridden in place of a listener, which would cost every write a lock. */
+        @Override
+        public boolean tryProgress(long progress, long total) {
+            // Another total means that an encoder changed the message. The last byte waits for the promise.
+            if (total == size && progress < total) {
+                inFlight -= unsent - (total - progress);
+                unsent = total - progress;
+                if (watched) {
+                    observer.sent();
+                }
+            }
+            return true;
+        }
+
+        void settle() {
+            // The failure first: until then the transport must not find everything flushed.
+            if (!isSuccess()) {
+                observer.sendFailed(SocketFailures.normalise(cause()));
+            }
+            inFlight -= unsent;
+            unsent = 0;
+            if (watched) {
+                observer.sent();
+            }
+        }
+    }
+}

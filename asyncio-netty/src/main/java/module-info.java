@@ -1,0 +1,18 @@
+/** Runs asyncio on Netty: on a loop of its own, or inside an existing Netty app. */
+module io.asyncio.netty {
+    requires transitive io.asyncio;
+    requires transitive io.netty.buffer;
+    requires transitive io.netty.common;
+    requires transitive io.netty.transport;
+    requires io.netty.codec;
+    requires io.netty.handler;
+    requires io.netty.transport.unix.common;
+    requires static io.netty.transport.classes.epoll;
+    requires static io.netty.transport.classes.io_uring;
+    requires static io.netty.transport.classes.kqueue;
+
+    exports io.asyncio.netty;
+
+    provides io.asyncio.internal.runtime.LoopProvider with
+            io.asyncio.netty.internal.NettyLoopProvider;
+}
