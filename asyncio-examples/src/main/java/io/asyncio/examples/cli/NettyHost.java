@@ -1,0 +1,88 @@
+package io.asyncio.examples.cli;
+
+import io.asyncio.netty.IoBackend;
+import io.netty.bootstrap.AbstractBootstrap;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.uring.IoUringDatagramChannel;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * The start-up and shutdown of an ordinary Netty app, for the demos that embed asyncio in one.
+ *
+ * @param group its loops
+ * @param serverChannel the type of listener that suits them
+ * @param datagramChannel the type of UDP socket that suits them
+ */
+public record NettyHost(
+        EventLoopGroup group,
+        Class<? extends ServerChannel> serverChannel,
+        Class<? extends DatagramChannel> datagramChannel) {
+
+    public static NettyHost start(IoBackend io, int loops) {
+        io.unavailabilityReason().ifPresent(reason -> {
+            throw new UnsupportedOperationException("Cannot run on " + io + ": " + reason);
+        });
+        return switch (io) {
+            case NIO ->
+                new NettyHost(
+                        group(loops, NioIoHandler.newFactory()),
+                        NioServerSocketChannel.class,
+                        NioDatagramChannel.class);
+            case EPOLL ->
+                new NettyHost(
+                        group(loops, EpollIoHandler.newFactory()),
+                        EpollServerSocketChannel.class,
+                        EpollDatagramChannel.class);
+            case IO_URING ->
+                new NettyHost(
+                        group(loops, IoUringIoHandler.newFactory()),
+                        IoUringServerSocketChannel.class,
+                        IoUringDatagramChannel.class);
+        };
+    }
+
+    private static EventLoopGroup group(int loops, IoHandlerFactory io) {
+        return new MultiThreadIoEventLoopGroup(loops, io);
+    }
+
+    /** Binds, and blocks until SIGINT or SIGTERM. */
+    public void serve(Endpoint address, AbstractBootstrap<?, ?> bootstrap) throws IOException, InterruptedException {
+        try {
+            ChannelFuture bound = bootstrap
+                    .bind(InetAddress.getByName(address.host()), address.port())
+                    .await();
+            if (!bound.isSuccess()) {
+                throw new IOException(
+                        "Cannot listen on " + address + ": " + bound.cause().getMessage(), bound.cause());
+            }
+            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                shutDown();
+                System.out.println("Stopped");
+            }));
+            address.announce(((InetSocketAddress) bound.channel().localAddress()).getPort());
+            bound.channel().closeFuture().await();
+        } finally {
+            shutDown();
+        }
+    }
+
+    private void shutDown() {
+        group.shutdownGracefully(0, 3, TimeUnit.SECONDS).syncUninterruptibly();
+    }
+}
