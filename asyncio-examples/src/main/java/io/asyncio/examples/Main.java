@@ -1,8 +1,10 @@
 package io.asyncio.examples;
 
+import io.asyncio.examples.chat.ChatServer;
 import io.asyncio.examples.echo.Demo;
 import io.asyncio.examples.echo.EchoClientCommand;
 import io.asyncio.examples.echo.EchoServerCommand;
+import io.asyncio.examples.tour.Tour;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeoutException;
@@ -19,6 +21,8 @@ import picocli.CommandLine.ScopeType;
         subcommands = {
             EchoServerCommand.class,
             EchoClientCommand.class,
+            Tour.class,
+            ChatServer.class,
         })
 public final class Main implements Callable<Integer> {
     private static final int EXIT_INTERRUPTED = 130;

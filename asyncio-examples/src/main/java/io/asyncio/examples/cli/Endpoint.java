@@ -1,5 +1,7 @@
 package io.asyncio.examples.cli;
 
+import io.asyncio.Action;
+import io.asyncio.net.Server;
 import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
@@ -30,6 +32,21 @@ public final class Endpoint {
 
     public int port() {
         return port;
+    }
+
+    /** In the main task: announces {@code server}, and suspends until a signal cancels the task. */
+    public void serve(Server server) throws Exception {
+        serve(server.port(), server::serveForever);
+    }
+
+    /** Announces the port, and runs {@code serving}. A signal cancels the task, so clean-up goes in a finally block. */
+    public void serve(int boundPort, Action serving) throws Exception {
+        announce(boundPort);
+        try {
+            serving.run();
+        } finally {
+            System.out.println("Stopped");
+        }
     }
 
     /** Prints the line that scripts wait for. */

@@ -3,13 +3,11 @@ package io.asyncio.examples.echo;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 
-import io.asyncio.Action;
 import io.asyncio.Runner;
 import io.asyncio.examples.cli.Endpoint;
 import io.asyncio.examples.cli.NettyHost;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Protocol;
-import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
@@ -60,8 +58,8 @@ public final class EchoServerCommand implements Callable<Integer> {
         } else if (loops > 1 && !udp) {
             try (NettyLoopGroup group = NettyLoopGroup.create(loops, io);
                     Runner runner = new Runner()) {
-                runner.run(() ->
-                        serve(await(group.createServer(this::protocol, address.host(), address.port(), options()))));
+                runner.run(() -> address.serve(
+                        await(group.createServer(this::protocol, address.host(), address.port(), options()))));
             }
         } else {
             try (Runner runner = new Runner(() -> NettyLoop.create(io))) {
@@ -69,7 +67,7 @@ public final class EchoServerCommand implements Callable<Integer> {
                     if (udp) {
                         serveUdp();
                     } else {
-                        serve(await(getRunningLoop()
+                        address.serve(await(getRunningLoop()
                                 .createServer(this::protocol, address.host(), address.port(), options())));
                     }
                 });
@@ -90,28 +88,14 @@ public final class EchoServerCommand implements Callable<Integer> {
         return style == Style.STREAMS ? new StreamReaderProtocol(new StreamReader(), StreamEcho::bytes) : new Echo();
     }
 
-    private void serve(Server server) throws Exception {
-        announced(server.port(), server::serveForever);
-    }
-
     private void serveUdp() throws Exception {
         DatagramOptions local = DatagramOptions.local(address.host(), address.port());
         if (style == Style.STREAMS) {
             DatagramStream socket = Streams.openDatagram(local);
-            announced(socket.localAddress().getPort(), () -> StreamEcho.datagrams(socket));
+            address.serve(socket.localAddress().getPort(), () -> StreamEcho.datagrams(socket));
         } else {
             var endpoint = await(getRunningLoop().createDatagramEndpoint(UdpEcho::new, local));
-            announced(endpoint.transport().localAddress().getPort(), new AsyncEvent()::await);
-        }
-    }
-
-    /** A signal cancels the main task, so its finally block is the place for clean-up. */
-    private void announced(int port, Action serving) throws Exception {
-        address.announce(port);
-        try {
-            serving.run();
-        } finally {
-            System.out.println("Stopped");
+            address.serve(endpoint.transport().localAddress().getPort(), new AsyncEvent()::await);
         }
     }
 }

@@ -1,0 +1,5 @@
+/** A chat server made of protocol classes. */
+@NullMarked
+package io.asyncio.examples.chat;
+
+import org.jspecify.annotations.NullMarked;
