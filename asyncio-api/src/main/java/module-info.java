@@ -2,9 +2,11 @@
 @SuppressWarnings("module") // The adapter's module is compiled after this one.
 module io.asyncio {
     requires static transitive org.jspecify;
+    requires jdk.unsupported; // For sun.misc.Signal.
 
     exports io.asyncio;
     exports io.asyncio.net;
+    exports io.asyncio.process;
     exports io.asyncio.streams;
     exports io.asyncio.sync;
     exports io.asyncio.testing;

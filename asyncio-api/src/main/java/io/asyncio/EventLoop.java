@@ -16,10 +16,19 @@ import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
+import io.asyncio.net.ReceivedDatagram;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.FileChannel;
+import java.nio.channels.ReadableByteChannel;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
+import java.nio.channels.WritableByteChannel;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -49,6 +58,9 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     final DefaultExecutor defaultExecutor;
     final Lifecycle lifecycle;
     private final Scheduler scheduler;
+    private final ChannelWatches watches;
+    private final RawSockets rawSockets;
+    private final SignalHandlers signalHandlers;
     private final int serial = SERIALS.incrementAndGet();
     private @Nullable ExceptionHandler exceptionHandler;
 
@@ -59,6 +71,9 @@ public abstract class EventLoop implements Executor, AutoCloseable {
                 this, driver, clock, (message, failure) -> callExceptionHandler(ErrorReport.of(message, failure)));
         defaultExecutor = new DefaultExecutor(this);
         lifecycle = new Lifecycle(this, scheduler);
+        watches = new ChannelWatches(this);
+        rawSockets = new RawSockets(this, watches);
+        signalHandlers = new SignalHandlers(this);
     }
 
     /** For this library's implementations only. */
@@ -400,6 +415,112 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Looks up the addresses of {@code host}, off the loop and apart from the default executor. */
     public abstract Future<List<InetSocketAddress>> getAddrInfo(String host, int port);
+
+    // Raw sockets
+
+    /**
+     * Calls {@code callback} again and again while {@code channel} can be read or can accept, in a copy of the present
+     * context. It replaces the channel's last reader, and ends with {@link #removeReader} or the channel's close.
+     *
+     * <p>Here and in the {@code sock…} methods, the channel stays the caller's to close, also when the loop closes.
+     * Closing it fails the future that waits on it.
+     *
+     * @throws IllegalArgumentException if the channel is in blocking mode
+     * @throws IllegalStateException if a transport owns it, or a {@code sock…} call waits on it in the same direction
+     */
+    public final void addReader(SelectableChannel channel, Action callback) {
+        watches.addCallback("addReader", channel, Readiness.READ, callback);
+    }
+
+    /** As {@link #addReader}, while {@code channel} can be written or can finish connecting. Readers come first. */
+    public final void addWriter(SelectableChannel channel, Action callback) {
+        watches.addCallback("addWriter", channel, Readiness.WRITE, callback);
+    }
+
+    /** Undoes {@link #addReader}, and returns whether there was one. */
+    public final boolean removeReader(SelectableChannel channel) {
+        return watches.removeCallback("removeReader", channel, Readiness.READ);
+    }
+
+    /** Undoes {@link #addWriter}, and returns whether there was one. */
+    public final boolean removeWriter(SelectableChannel channel) {
+        return watches.removeCallback("removeWriter", channel, Readiness.WRITE);
+    }
+
+    /** Accepts a client, as a non-blocking channel. A cancellation leaves the client in the backlog. */
+    public final Future<SocketChannel> sockAccept(ServerSocketChannel listener) {
+        return rawSockets.accept(listener);
+    }
+
+    /** Connects to {@code address}, looking it up if it is unresolved. After a cancellation, close the channel. */
+    public final Future<@Nullable Void> sockConnect(SocketChannel channel, SocketAddress address) {
+        return rawSockets.connect(channel, address);
+    }
+
+    /** Receives up to {@code most} bytes, or null at the end of the stream. A cancellation loses nothing. */
+    public final <C extends SelectableChannel & ReadableByteChannel> Future<byte @Nullable []> sockRecv(
+            C channel, int most) {
+        return rawSockets.receive(channel, most);
+    }
+
+    /** As {@link #sockRecv}, at the position of {@code buffer}. Gives the count, or -1 at the end of the stream. */
+    public final <C extends SelectableChannel & ReadableByteChannel> Future<Integer> sockRecvInto(
+            C channel, ByteBuffer buffer) {
+        return rawSockets.receiveInto(channel, buffer);
+    }
+
+    /** Receives one datagram, and drops what it has beyond {@code most} bytes. A cancellation loses nothing. */
+    public final Future<ReceivedDatagram> sockRecvFrom(DatagramChannel channel, int most) {
+        return rawSockets.receiveFrom(channel, most);
+    }
+
+    /** As {@link #sockRecvFrom}, at the position of {@code buffer}, which moves past it. Gives the sender. */
+    public final Future<SocketAddress> sockRecvFromInto(DatagramChannel channel, ByteBuffer buffer) {
+        return rawSockets.receiveFromInto(channel, buffer);
+    }
+
+    /** Sends all of {@code data}, which the caller may reuse at once. After a cancellation, some of it has gone. */
+    public final <C extends SelectableChannel & WritableByteChannel> Future<@Nullable Void> sockSendAll(
+            C channel, byte[] data) {
+        return rawSockets.sendAll(channel, data);
+    }
+
+    /** Sends {@code data} as one datagram, looking {@code address} up if it is unresolved. Gives the count. */
+    public final Future<Integer> sockSendTo(DatagramChannel channel, byte[] data, SocketAddress address) {
+        return rawSockets.sendTo(channel, data, address);
+    }
+
+    /** As {@link #sockSendFile(SocketChannel, FileChannel, long, long)}, for the whole file. */
+    public final Future<Long> sockSendFile(SocketChannel channel, FileChannel file) {
+        return sockSendFile(channel, file, 0, Long.MAX_VALUE);
+    }
+
+    /**
+     * Sends {@code count} bytes of {@code file} from {@code offset}, or as many as it has, and gives their number. The
+     * file's position ends after the last byte sent, also after a failure or a cancellation.
+     */
+    public final Future<Long> sockSendFile(SocketChannel channel, FileChannel file, long offset, long count) {
+        return rawSockets.sendFile(channel, file, offset, count);
+    }
+
+    // Signals
+
+    /**
+     * Runs {@code callback} on this loop, in a copy of the present context, each time the process gets {@code signal}.
+     * It replaces this loop's last handler, and what the JVM would do: with a handler for SIGINT or SIGTERM, that
+     * signal neither cancels the run nor ends the JVM. Closing the loop removes it.
+     *
+     * @param signal a name, such as {@code "SIGHUP"} or {@code "HUP"}
+     * @throws IllegalArgumentException if there is no such signal, or the system or the JVM keeps it for itself
+     */
+    public final void addSignalHandler(String signal, Action callback) {
+        signalHandlers.add(signal, callback);
+    }
+
+    /** Undoes {@link #addSignalHandler}, and returns whether there was one. */
+    public final boolean removeSignalHandler(String signal) {
+        return signalHandlers.remove(signal);
+    }
 
     @Override
     public String toString() {

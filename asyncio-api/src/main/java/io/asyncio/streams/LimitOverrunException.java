@@ -6,7 +6,8 @@ import java.io.IOException;
 public final class LimitOverrunException extends IOException {
     private final int consumed;
 
-    LimitOverrunException(String message, int consumed) {
+    /** One whose {@link #consumed} is {@code consumed}. */
+    public LimitOverrunException(String message, int consumed) {
         super(message);
         this.consumed = consumed;
     }

@@ -96,6 +96,16 @@ public final class StreamReader {
      */
     public byte[] readAll(int most) throws IOException {
         binding.checkInTask("StreamReader.readAll");
+        bufferAll(most);
+        return take(buffer.size());
+    }
+
+    /**
+     * Suspends as {@link #readAll(int)} does, but leaves the bytes for {@link #readBuffered}. Code that needs the whole
+     * of several streams can so be cancelled between them and lose nothing.
+     */
+    public void bufferAll(int most) throws IOException {
+        binding.checkInTask("StreamReader.bufferAll");
         do {
             if (buffer.size() > most) {
                 throw new LimitOverrunException(
@@ -104,7 +114,6 @@ public final class StreamReader {
                         buffer.size());
             }
         } while (awaitMore("readAll"));
-        return take(buffer.size());
     }
 
     /**

@@ -22,7 +22,8 @@ import java.util.List;
  * of sleeping takes no time and every run is the same.
  *
  * <p>The clock does not jump while work from {@code toThread} or {@code runInExecutor} runs: a timer then takes its
- * real time. A run whose task can never finish fails, after a second's grace for other threads, with an
+ * real time. While the loop waits for a child process, a pipe or a raw socket, the clock follows real time.
+ * A run whose task can never finish fails, after a second's grace for other threads, with an
  * {@link IllegalStateException} that shows where each task waits.
  */
 public final class VirtualLoop extends EventLoop {

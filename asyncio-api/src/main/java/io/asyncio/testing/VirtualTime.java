@@ -17,6 +17,8 @@ final class VirtualTime extends OwnedDriver implements Clock {
     private volatile long now;
     private long nextDeadline = NEVER;
     private @Nullable Object goal;
+    private boolean followingRealTime;
+    private long lastRealTime;
 
     @SuppressWarnings("NullAway.Init") // Set by start, before the thread exists.
     private Scheduler scheduler;
@@ -51,11 +53,17 @@ final class VirtualTime extends OwnedDriver implements Clock {
     @Override
     protected void runBegan(@Nullable Object newGoal) {
         goal = newGoal;
+        followingRealTime = false;
     }
 
     @Override
     protected void poll(long nanos) {
         wakeUps.drainPermits();
+        if (scheduler.outsideWaits() > 0) {
+            followRealTime(nanos != 0 && !scheduler.hasWork());
+            return;
+        }
+        followingRealTime = false;
         if (nanos == 0 || scheduler.hasWork()) {
             return;
         }
@@ -72,6 +80,17 @@ final class VirtualTime extends OwnedDriver implements Clock {
         } else if (!awaitWakeUp(PATIENCE)) {
             onDeadlock.accept(goal);
         }
+    }
+
+    /** Restarting the wait at each wake-up would let a child that keeps talking hold off every timer. */
+    private void followRealTime(boolean wait) {
+        long since = followingRealTime ? lastRealTime : System.nanoTime();
+        if (wait) {
+            awaitWakeUp(nextDeadline == NEVER ? NEVER : nextDeadline - now);
+        }
+        followingRealTime = true;
+        lastRealTime = System.nanoTime();
+        now = now + (lastRealTime - since);
     }
 
     private boolean awaitWakeUp(long nanos) {

@@ -10,6 +10,14 @@ import java.util.concurrent.atomic.AtomicInteger;
 public final class Pools {
     private Pools() {}
 
+    /** Starts a daemon thread for work that may block for as long as it likes. */
+    public static Thread startThread(String name, Runnable work) {
+        Thread thread = new Thread(null, work, name, 0, false);
+        thread.setDaemon(true);
+        thread.start();
+        return thread;
+    }
+
     /** A pool of daemon threads that start as work comes and end when idle. Further work queues. */
     public static ExecutorService upTo(int threads, String name) {
         AtomicInteger serials = new AtomicInteger();

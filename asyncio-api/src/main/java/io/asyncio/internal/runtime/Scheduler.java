@@ -50,6 +50,7 @@ public final class Scheduler {
     private int depth;
     private long pass;
     private int executorJobs;
+    private int outsideWaits;
 
     /** After a wait, timers with a lower serial than this may run in the same pass. 0 if there was no wait. */
     private long serialAtWait;
@@ -332,6 +333,17 @@ public final class Scheduler {
         }
     }
 
+    /** From a job: runs {@code work} and then the jobs that it enqueued, so that nothing comes between them. */
+    public void runWithFollowers(Runnable work) {
+        int before = ready.size();
+        work.run();
+        ArrayDeque<Job> followers = new ArrayDeque<>();
+        while (ready.size() > before) {
+            followers.addFirst(ready.removeLast());
+        }
+        followers.forEach(this::run);
+    }
+
     public void schedule(Timer timer) {
         timers.add(timer);
         workAdded();
@@ -361,6 +373,15 @@ public final class Scheduler {
 
     public int executorJobs() {
         return executorJobs;
+    }
+
+    /** Counts waits for a child process, a pipe or a raw socket; a virtual clock follows real time during them. */
+    public void countOutsideWaits(int change) {
+        outsideWaits += change;
+    }
+
+    public int outsideWaits() {
+        return outsideWaits;
     }
 
     public int readyCount() {

@@ -263,7 +263,7 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
         }
     }
 
-    private boolean isFlushed() {
+    boolean isFlushed() {
         return state == State.CLOSING && writeBufferSize() == 0 && !canPush();
     }
 

@@ -26,9 +26,10 @@ public final class LoopIo {
     final Outbox.Pool blocks = new Outbox.Pool();
 
     private final Scheduler scheduler;
-    private final Network network;
+    private final @Nullable Network network;
 
-    public LoopIo(Scheduler scheduler, Network network) {
+    /** Without a network, it serves only transports whose wires are made elsewhere. */
+    public LoopIo(Scheduler scheduler, @Nullable Network network) {
         this.scheduler = scheduler;
         this.network = network;
     }
@@ -42,7 +43,7 @@ public final class LoopIo {
     }
 
     public Network network() {
-        return network;
+        return requireNonNull(network);
     }
 
     /** {@code clientLoops} is asked, on this loop, where each accepted connection is to live. */
@@ -83,7 +84,7 @@ public final class LoopIo {
             throw new IllegalArgumentException("The host is empty; name one, such as \"127.0.0.1\" for this machine"
                     + " alone or, for a server, \"0.0.0.0\" for every interface");
         }
-        var lookUp = network.resolve(address.getHostString());
+        var lookUp = network().resolve(address.getHostString());
         lookUp.addDoneCallback(done -> {
             Throwable failure = done.isCancelled() ? null : done.exception();
             if (failure != null) {

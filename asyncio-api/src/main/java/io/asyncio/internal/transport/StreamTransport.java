@@ -104,10 +104,13 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         if (outputEof != Eof.NOT_YET) {
             throw new IllegalStateException("Cannot write to " + this + " after writeEof()");
         }
+        if (wire.isPipe() && !canWriteEof()) {
+            throw new UnsupportedOperationException("Cannot write to " + this + ", which is only for reading");
+        }
         if (length == 0) {
             return false;
         }
-        if (!takesOutput()) {
+        if (!takesOutput() || (wire.isPipe() && isClosing())) {
             noteDroppedWrite();
             return false;
         }
@@ -148,7 +151,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             throw new UnsupportedOperationException(
                     "Cannot half-close " + this + "; ask canWriteEof() first, and otherwise close()");
         }
-        if (state == State.OPEN && outputEof == Eof.NOT_YET) {
+        if (wire.isPipe()) {
+            close();
+        } else if (state == State.OPEN && outputEof == Eof.NOT_YET) {
             outputEof = Eof.WAITING;
             syncSoon();
         }
@@ -184,6 +189,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
                 wire.send(outbox);
             }
         }
+    }
+
+    @Override
+    boolean isFlushed() {
+        return super.isFlushed() && wire.finishOutput();
     }
 
     @Override
@@ -367,7 +377,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         if (target instanceof BufferedProtocol buffered) {
             bufferOf(buffered);
         }
-        if (!target.eofReceived()) {
+        if (!target.eofReceived() || wire.isPipe()) {
             close();
         }
     }
@@ -418,6 +428,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             case RESET -> wire.reset();
             case LEAVE -> {}
         }
+    }
+
+    @Override
+    public String toString() {
+        return wire.isPipe() ? wire.toString() : super.toString();
     }
 
     @Override

@@ -28,6 +28,19 @@ public interface Wire extends BaseWire {
         return false;
     }
 
+    /** Whether it goes one way, so that the end of its stream is its end. It writes if {@link #canShutdownOutput}. */
+    default boolean isPipe() {
+        return false;
+    }
+
+    /**
+     * The transport is closing, and all its output has gone. A wire with more to do before the close counts as done
+     * returns false, and calls {@link StreamTransport#sent} when it is worth asking again.
+     */
+    default boolean finishOutput() {
+        return true;
+    }
+
     boolean canShutdownOutput();
 
     /** Sends the end of the stream. Nothing is in flight. */

@@ -1,0 +1,132 @@
+package io.asyncio.process;
+
+import io.asyncio.internal.runtime.Resources;
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamWriter;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** One loop's standard streams. There is one of each, for two would split the input and shuffle the output. */
+final class StandardStreams implements Resources.Resource {
+    private static final Map<Scheduler, StandardStreams> OF_LOOPS = new ConcurrentHashMap<>();
+
+    private final Scheduler scheduler;
+    private @Nullable StreamReader input;
+    private @Nullable StreamWriter output;
+    private @Nullable StreamWriter error;
+
+    private StandardStreams(Scheduler scheduler) {
+        this.scheduler = scheduler;
+        scheduler.resources().add(this);
+    }
+
+    static StandardStreams of(Scheduler scheduler) {
+        return OF_LOOPS.computeIfAbsent(scheduler, StandardStreams::new);
+    }
+
+    StreamReader input() {
+        if (input == null) {
+            input = PipeStreams.reader(
+                    ReadPipeWire.over(scheduler, new BorrowedInput(System.in), "standard input"), new StreamReader());
+        }
+        return input;
+    }
+
+    StreamWriter output() {
+        output = reopen(output, System.out, "standard output");
+        return output;
+    }
+
+    StreamWriter error() {
+        error = reopen(error, System.err, "standard error");
+        return error;
+    }
+
+    private StreamWriter reopen(@Nullable StreamWriter last, PrintStream stream, String name) {
+        return last != null && !last.isClosing()
+                ? last
+                : PipeStreams.writer(WritePipeWire.over(scheduler, new BorrowedOutput(stream, name), name));
+    }
+
+    @Override
+    public void close() {
+        OF_LOOPS.remove(scheduler);
+        scheduler.resources().remove(this);
+    }
+
+    @Override
+    public void terminate(String reason) {
+        close();
+    }
+
+    /** Stays open. A read of it cannot be interrupted, so it waits by peeking, and takes nothing once it is closed. */
+    private static final class BorrowedInput extends InputStream {
+        private final InputStream in;
+        private volatile boolean closed;
+
+        BorrowedInput(InputStream in) {
+            this.in = in;
+        }
+
+        @Override
+        public int read() throws IOException {
+            return awaitInput() ? in.read() : -1;
+        }
+
+        @Override
+        public int read(byte[] target, int offset, int length) throws IOException {
+            return awaitInput() ? in.read(target, offset, length) : -1;
+        }
+
+        private boolean awaitInput() throws IOException {
+            if (!in.markSupported()) {
+                return !closed;
+            }
+            synchronized (in) {
+                in.mark(1);
+                boolean more = in.read() >= 0;
+                in.reset();
+                return more && !closed;
+            }
+        }
+
+        @Override
+        public void close() {
+            closed = true;
+        }
+    }
+
+    /** Stays open, and throws the failures that a {@link PrintStream} keeps to itself. */
+    private static final class BorrowedOutput extends OutputStream {
+        private final PrintStream out;
+        private final String name;
+
+        BorrowedOutput(PrintStream out, String name) {
+            this.out = out;
+            this.name = name;
+        }
+
+        @Override
+        public void write(int value) {
+            out.write(value);
+        }
+
+        @Override
+        public void write(byte[] data, int offset, int length) {
+            out.write(data, offset, length);
+        }
+
+        @Override
+        public void flush() throws IOException {
+            if (out.checkError()) {
+                throw new IOException("Could not write to " + name + ": its reader has gone, or its disk is full");
+            }
+        }
+    }
+}

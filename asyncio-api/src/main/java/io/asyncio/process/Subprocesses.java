@@ -1,0 +1,100 @@
+package io.asyncio.process;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.Future;
+import io.asyncio.internal.runtime.Failures;
+import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.net.ProtocolFactory;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Starts child processes on the running loop, without blocking it.
+ *
+ * <pre>{@code
+ * try (Subprocess sort = Subprocesses.createSubprocessExec(List.of("sort"), SubprocessOptions.PIPES)) {
+ *     byte[] sorted = withTimeout(ofSeconds(5), () -> sort.communicate(lines)).stdout();
+ * }
+ * }</pre>
+ *
+ * <p>When the run ends, a child whose stdout or stderr is still a pipe to it is killed. Any other gets the rest of its
+ * input, and runs on.
+ */
+public final class Subprocesses {
+    static final String SHELL = "/bin/sh";
+
+    private Subprocesses() {}
+
+    /** Suspends as {@link #createSubprocessExec(List, SubprocessOptions)} does. The child has no pipes. */
+    public static Subprocess createSubprocessExec(String program, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of(program));
+        command.addAll(List.of(arguments));
+        return createSubprocessExec(command, SubprocessOptions.DEFAULT);
+    }
+
+    /**
+     * Suspends until a program has started. Its arguments reach it as they are: no shell sees them. A cancellation
+     * kills it if it has started.
+     *
+     * @param command the program, looked up in this JVM's {@code PATH} unless it has a slash, and then its arguments
+     * @throws IOException if it is missing or cannot be executed
+     */
+    public static Subprocess createSubprocessExec(List<String> command, SubprocessOptions options) throws IOException {
+        TaskThread.require("Subprocesses.createSubprocessExec or createSubprocessShell");
+        ProtocolFactory<SubprocessStreams> factory = () -> new SubprocessStreams(options.streamLimit());
+        SubprocessConnection<SubprocessStreams> started;
+        try {
+            started = Spawning.start(factory, options.builderFor(command, Stdio.INHERIT))
+                    .await();
+        } catch (Exception failure) {
+            throw Failures.rethrow(failure);
+        }
+        return new Subprocess(started.transport(), started.protocol());
+    }
+
+    /** Suspends as {@link #createSubprocessShell(String, SubprocessOptions)} does. The child has no pipes. */
+    public static Subprocess createSubprocessShell(String script) throws IOException {
+        return createSubprocessShell(script, SubprocessOptions.DEFAULT);
+    }
+
+    /**
+     * Suspends as {@link #createSubprocessExec(List, SubprocessOptions)} does, until {@code /bin/sh} has started on
+     * {@code script}. Never build a script from untrusted text.
+     */
+    public static Subprocess createSubprocessShell(String script, SubprocessOptions options) throws IOException {
+        return createSubprocessExec(shellCommand(script), options);
+    }
+
+    /** As {@link #subprocessExec(ProtocolFactory, List, SubprocessOptions)}. The child has three pipes. */
+    public static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> subprocessExec(
+            ProtocolFactory<P> factory, List<String> command) {
+        return subprocessExec(factory, command, SubprocessOptions.DEFAULT);
+    }
+
+    /**
+     * Makes a protocol, starts a program as {@link #createSubprocessExec(List, SubprocessOptions)} does, and calls
+     * {@code connectionMade}. It does not suspend, so a callback may call it.
+     */
+    public static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> subprocessExec(
+            ProtocolFactory<P> factory, List<String> command, SubprocessOptions options) {
+        return Spawning.start(factory, options.builderFor(command, Stdio.PIPE));
+    }
+
+    /** As {@link #subprocessShell(ProtocolFactory, String, SubprocessOptions)}. The child has three pipes. */
+    public static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> subprocessShell(
+            ProtocolFactory<P> factory, String script) {
+        return subprocessShell(factory, script, SubprocessOptions.DEFAULT);
+    }
+
+    /** As {@link #subprocessExec(ProtocolFactory, List, SubprocessOptions)}, for a script of {@code /bin/sh}. */
+    public static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> subprocessShell(
+            ProtocolFactory<P> factory, String script, SubprocessOptions options) {
+        return subprocessExec(factory, shellCommand(script), options);
+    }
+
+    private static List<String> shellCommand(String script) {
+        return List.of(SHELL, "-c", requireNonNull(script, "script"));
+    }
+}
