@@ -155,7 +155,7 @@
         <!-- With false, the compiler lists every warning instead of stopping at the first file. -->
         <lint.strict>true</lint.strict>
         <!-- Netty reports through listeners and the pipeline, so most of its futures are rightly dropped. -->
-        <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-sources/.*</errorprone>
+        <errorprone>-Xplugin:ErrorProne -Xep:FutureReturnValueIgnored:OFF -XepExcludedPaths:.*/generated-.*</errorprone>
       </properties>
       <build>
         <plugins>
@@ -214,6 +214,14 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- Filled in by asyncio-examples. -->
+    <profile>
+      <id>benchmarks</id>
+      <properties>
+        <skipTests>true</skipTests>
+      </properties>
     </profile>
   </profiles>
 </project>

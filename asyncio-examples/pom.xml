@@ -94,4 +94,78 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The benchmarks are test code, so the jar that they measure is the one that users get. -->
+    <profile>
+      <id>benchmarks</id>
+      <properties>
+        <benchmark.options/>
+        <benchmark.java17>java</benchmark.java17>
+        <benchmark.python>python3.14</benchmark.python>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>io.vertx</groupId>
+          <artifactId>vertx-core</artifactId>
+          <version>5.2.3</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.openjdk.jmh</groupId>
+          <artifactId>jmh-core</artifactId>
+          <version>1.37</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-compiler-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-testCompile</id>
+                <configuration>
+                  <compileSourceRoots>
+                    <root>${project.basedir}/src/test/java</root>
+                    <root>${project.basedir}/src/benchmark/java</root>
+                  </compileSourceRoots>
+                </configuration>
+              </execution>
+            </executions>
+            <configuration>
+              <annotationProcessorPaths combine.children="append">
+                <path>
+                  <groupId>org.openjdk.jmh</groupId>
+                  <artifactId>jmh-generator-annprocess</artifactId>
+                  <version>1.37</version>
+                </path>
+              </annotationProcessorPaths>
+            </configuration>
+          </plugin>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${benchmark.python}</executable>
+                  <classpathScope>test</classpathScope>
+                  <commandlineArgs>
+                    src/benchmark/python/run.py --classpath %classpath --java ${java.home}/bin/java
+                    --java17 ${benchmark.java17} --python ${benchmark.python} ${benchmark.options}
+                  </commandlineArgs>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
