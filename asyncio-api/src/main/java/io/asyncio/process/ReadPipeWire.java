@@ -4,6 +4,7 @@ import io.asyncio.internal.runtime.Pools;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.transport.ArrayChunk;
 import io.asyncio.internal.transport.Outbox;
+import io.asyncio.process.StandardStreams.BorrowedInput;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
@@ -27,6 +28,17 @@ final class ReadPipeWire extends PipeWire {
         ReadPipeWire wire = new ReadPipeWire(scheduler, name);
         Thread thread = Pools.startThread("asyncio-pipe-reader", () -> wire.pump(in));
         wire.unblock = () -> unblock(thread, in, 1);
+        return wire;
+    }
+
+    /** As {@link #over}, for a stream whose close never blocks, so that it is closed before the transport is lost. */
+    static ReadPipeWire overBorrowed(Scheduler scheduler, BorrowedInput in, String name) {
+        ReadPipeWire wire = over(scheduler, in, name);
+        Runnable interrupt = wire.unblock;
+        wire.unblock = () -> {
+            in.close();
+            interrupt.run();
+        };
         return wire;
     }
 

@@ -33,7 +33,7 @@ final class StandardStreams implements Resources.Resource {
     StreamReader input() {
         if (input == null) {
             input = PipeStreams.reader(
-                    ReadPipeWire.over(scheduler, new BorrowedInput(System.in), "standard input"), new StreamReader());
+                    ReadPipeWire.overBorrowed(scheduler, new BorrowedInput(System.in), "standard input"), new StreamReader());
         }
         return input;
     }
@@ -66,7 +66,7 @@ final class StandardStreams implements Resources.Resource {
     }
 
     /** Stays open. A read of it cannot be interrupted, so it waits by peeking, and takes nothing once it is closed. */
-    private static final class BorrowedInput extends InputStream {
+    static final class BorrowedInput extends InputStream {
         private final InputStream in;
         private volatile boolean closed;
 

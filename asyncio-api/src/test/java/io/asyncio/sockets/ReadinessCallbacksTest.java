@@ -1,0 +1,148 @@
+package io.asyncio.sockets;
+
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.toThread;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.asyncio.ContextVar;
+import io.asyncio.EventLoop;
+import io.asyncio.Future;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.SocketChannel;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+public class ReadinessCallbacksTest extends WithChannels {
+    private final List<String> events = new ArrayList<>();
+
+    private void readOneByte() throws IOException {
+        ByteBuffer one = ByteBuffer.allocate(1);
+        events.add(far.read(one) == 1 ? text(one.array()) : "nothing");
+    }
+
+    @Test
+    @Tag("K4")
+    void aReaderIsCalledWhileThereIsInputAndOnlyThen() throws Exception {
+        run(() -> {
+            loop().addReader(far, this::readOneByte);
+            await(loop().sockSendAll(near, bytes("abc")));
+            until(() -> events.size() >= 3);
+            letRealTimePass(20);
+            assertEquals(List.of("a", "b", "c"), events);
+        });
+    }
+
+    @Test
+    @Tag("K4")
+    void addingReplacesAndRemovingTellsWhetherThereWasOne() throws Exception {
+        run(() -> {
+            assertFalse(loop().removeReader(far));
+            loop().addReader(far, () -> events.add("replaced"));
+            loop().addReader(far, () -> events.add("removed: " + loop().removeReader(far)));
+            assertFalse(loop().removeWriter(far));
+            await(loop().sockSendAll(near, bytes("a")));
+            until(() -> !events.isEmpty());
+            letRealTimePass(20);
+            assertEquals(List.of("removed: true"), events);
+            assertFalse(loop().removeReader(far));
+        });
+    }
+
+    @Test
+    @Tag("K4")
+    void theReaderRunsBeforeTheWriterAndCanRemoveIt() throws Exception {
+        run(() -> {
+            await(loop().sockSendAll(near, bytes("abc")));
+            await(loop().sockRecv(far, 1));
+            loop().addWriter(far, () -> events.add("writer"));
+            loop().addReader(far, () -> {
+                readOneByte();
+                if (events.contains("c")) {
+                    loop().removeWriter(far);
+                }
+            });
+            until(() -> events.contains("c"));
+            assertEquals(List.of("b", "writer", "c"), events);
+        });
+    }
+
+    @Test
+    @Tag("K4")
+    void aCallbackThatThrowsIsReportedAndStays() throws Exception {
+        run(() -> {
+            loop().setExceptionHandler((loop, report) -> events.add(report.exception().getMessage()));
+            loop().addReader(far, () -> {
+                readOneByte();
+                throw new IOException("oops");
+            });
+            await(loop().sockSendAll(near, bytes("ab")));
+            until(() -> events.size() >= 4);
+            assertEquals(List.of("a", "oops", "b", "oops"), events);
+        });
+    }
+
+    @Test
+    void aWriterIsCalledWhenAConnectCanFinishInTheContextItWasAddedIn() throws Exception {
+        run(() -> {
+            ContextVar<String> name = new ContextVar<>("name");
+            Future<String> connected = loop().createFuture();
+            SocketChannel client = keep(SocketChannel.open());
+            client.connect(listener.getLocalAddress());
+            name.set("then");
+            loop().addWriter(client, () -> {
+                loop().removeWriter(client);
+                connected.setResult(name.get() + " " + client.finishConnect());
+            });
+            name.set("now");
+            assertEquals("then true", await(connected));
+        });
+    }
+
+    @Test
+    void closingAWatchedChannelEndsItsCallbacksAndReachesThePeer() throws Exception {
+        run(() -> {
+            loop().addWriter(far, () -> {
+                events.add("writer");
+                far.close();
+            });
+            assertNull(await(loop().sockRecv(near, 1)));
+            letRealTimePass(20);
+            assertEquals(List.of("writer"), events);
+        });
+    }
+
+    @Test
+    void aCallDoesNotDisplaceACallback() throws Exception {
+        run(() -> {
+            loop().addReader(far, this::readOneByte);
+            assertFails(IllegalStateException.class, "removeReader", () -> loop().sockRecv(far, 1));
+            assertTrue(loop().removeReader(far));
+        });
+    }
+
+    @Test
+    void aCallbackThatCouldNeverRunIsRefused() throws Exception {
+        run(() -> {
+            assertFails(IllegalArgumentException.class, "direction", () -> loop().addWriter(listener, () -> {}));
+            far.close();
+            assertFails(IllegalArgumentException.class, "is closed", () -> loop().addReader(far, () -> {}));
+        });
+    }
+
+    @Test
+    void anotherThreadIsRefused() throws Exception {
+        run(() -> {
+            EventLoop loop = loop();
+            assertFails(
+                    IllegalStateException.class,
+                    "callSoonThreadsafe",
+                    () -> toThread(() -> loop.addReader(far, () -> {})));
+        });
+    }
+}
