@@ -33,7 +33,8 @@ final class StandardStreams implements Resources.Resource {
     StreamReader input() {
         if (input == null) {
             input = PipeStreams.reader(
-                    ReadPipeWire.overBorrowed(scheduler, new BorrowedInput(System.in), "standard input"), new StreamReader());
+                    ReadPipeWire.overBorrowed(scheduler, new BorrowedInput(System.in), "standard input"),
+                    new StreamReader());
         }
         return input;
     }

@@ -84,7 +84,8 @@ final class SubprocessProtocolTest extends OnAnyLoop {
     @Tag("P2")
     void aPausedPipeKeepsItsDataUntilAfterTheExit() throws Exception {
         run(() -> {
-            Recorder child = await(subprocessShell(Recorder::new, "printf late")).protocol();
+            Recorder child =
+                    await(subprocessShell(Recorder::new, "printf late")).protocol();
             child.transport.pipeTransport(1).pauseReading();
             until(() -> child.events.containsAll(List.of("exited 0", "0 ended: null", "2 ended: null")));
             child.events.clear();
@@ -140,7 +141,8 @@ final class SubprocessProtocolTest extends OnAnyLoop {
             assertSame(failure, await(child.lost));
             assertEquals(128 + 9, child.transport.returnCode());
             assertEquals(
-                    List.of(failure), reports.stream().map(ErrorReport::exception).toList());
+                    List.of(failure),
+                    reports.stream().map(ErrorReport::exception).toList());
         });
     }
 

@@ -76,7 +76,8 @@ public class ReadinessCallbacksTest extends WithChannels {
     @Tag("K4")
     void aCallbackThatThrowsIsReportedAndStays() throws Exception {
         run(() -> {
-            loop().setExceptionHandler((loop, report) -> events.add(report.exception().getMessage()));
+            loop().setExceptionHandler(
+                            (loop, report) -> events.add(report.exception().getMessage()));
             loop().addReader(far, () -> {
                 readOneByte();
                 throw new IOException("oops");

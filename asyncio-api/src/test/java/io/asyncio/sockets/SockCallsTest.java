@@ -182,7 +182,8 @@ public class SockCallsTest extends WithChannels {
     @Test
     void aRefusedConnectNamesTheAddress() throws Exception {
         run(() -> {
-            var deaf = (InetSocketAddress) keep(SocketChannel.open().bind(ANY_PORT)).getLocalAddress();
+            var deaf = (InetSocketAddress)
+                    keep(SocketChannel.open().bind(ANY_PORT)).getLocalAddress();
             SocketChannel client = keep(SocketChannel.open());
             assertFails(ConnectException.class, ":" + deaf.getPort(), () -> await(loop().sockConnect(client, deaf)));
         });
@@ -328,7 +329,8 @@ public class SockCallsTest extends WithChannels {
     void aReceiveWithNoRoomIsRefused() throws Exception {
         run(() -> {
             assertFails(IllegalArgumentException.class, "not 0", () -> loop().sockRecv(far, 0));
-            assertFails(IllegalArgumentException.class, "not 0", () -> loop().sockRecvInto(far, ByteBuffer.allocate(0)));
+            assertFails(
+                    IllegalArgumentException.class, "not 0", () -> loop().sockRecvInto(far, ByteBuffer.allocate(0)));
         });
     }
 

@@ -123,9 +123,12 @@ final class RawIoTest {
             Kind.NIO.run(() -> {
                 int port = listener.socket().getLocalPort();
                 SocketChannel client = keep(SocketChannel.open());
-                Future<Void> unknown = loop().sockConnect(client, InetSocketAddress.createUnresolved("none.test", port));
+                Future<Void> unknown =
+                        loop().sockConnect(client, InetSocketAddress.createUnresolved("none.test", port));
                 assertFails(
-                        IllegalStateException.class, "while sockConnect waits", () -> loop().sockSendAll(client, noise(1)));
+                        IllegalStateException.class,
+                        "while sockConnect waits",
+                        () -> loop().sockSendAll(client, noise(1)));
                 assertThrows(UnknownHostException.class, unknown::await);
                 await(loop().sockConnect(client, InetSocketAddress.createUnresolved("localhost", port)));
                 assertEquals(listener.getLocalAddress(), client.getRemoteAddress());

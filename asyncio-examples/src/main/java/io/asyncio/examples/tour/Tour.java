@@ -36,7 +36,8 @@ public final class Tour implements Callable<Integer> {
                     task(Forgotten::run),
                     task(Cancelling::run),
                     task(AllOrNothing::run),
-                    task(Workers::run)));
+                    task(Workers::run)),
+            new Step("An echo server on raw sockets", task(RawSocketEcho::run)));
 
     @Parameters(paramLabel = "STEP", arity = "0..1", description = "The step to run. Default: all.")
     @Nullable

@@ -96,4 +96,12 @@ final class TourTest {
                 worker B is done
                 """);
     }
+
+    @Test
+    void theRawSocketServerEchoesEachClient() throws Exception {
+        assertPrints(8, """
+                echoed: hello
+                echoed: again
+                """);
+    }
 }
