@@ -1,5 +1,7 @@
 package io.asyncio;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.internal.runtime.ExitGuard;
 import java.time.Duration;
 import java.util.Arrays;
@@ -352,6 +354,7 @@ public final class Asyncio {
      */
     public static <T extends @Nullable Object> CompletableFuture<T> runCoroutineThreadsafe(
             Awaitable<T> body, EventLoop loop) {
+        requireNonNull(body, "body");
         TaskOptions options = TaskOptions.DEFAULT.withContext(Context.copyCurrent());
         return ThreadBridge.exportLater(loop, () -> loop.createTask(body, options));
     }

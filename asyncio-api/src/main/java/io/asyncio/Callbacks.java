@@ -25,7 +25,7 @@ final class Callbacks {
     }
 
     static sealed class Soon extends Job implements Handle {
-        private final EventLoop loop;
+        final EventLoop loop;
         private final Action callback;
         private final Variables variables;
 
@@ -71,8 +71,15 @@ final class Callbacks {
         }
 
         @Override
-        public synchronized void cancel() {
-            skip();
+        public void cancel() {
+            // A task that the callback starts eagerly has another thread, and would wait for the monitor for ever.
+            if (loop.scheduler().isHeldHere()) {
+                skip();
+                return;
+            }
+            synchronized (this) {
+                skip();
+            }
         }
     }
 

@@ -35,6 +35,12 @@ final class CurrentLoop {
         CHOSEN.set(loop);
     }
 
+    static void forget(EventLoop loop) {
+        if (CHOSEN.get() == loop) {
+            CHOSEN.remove();
+        }
+    }
+
     static void checkNoneRuns(String call) {
         EventLoop running = runningOrNull();
         if (running != null) {

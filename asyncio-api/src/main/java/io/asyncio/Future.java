@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.runtime.Failures;
 import io.asyncio.internal.runtime.UnretrievedFailures;
 import io.asyncio.internal.runtime.Variables;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -198,7 +199,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      * loop. The view's dependent actions run on the loop, unless they are async.
      */
     public final CompletableFuture<T> toCompletableFuture() {
-        return ThreadBridge.export(loop, () -> this);
+        return ThreadBridge.export(this);
     }
 
     /**
@@ -206,6 +207,17 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      * whose result must be closed overrides it.
      */
     protected void resultDropped(T result) {}
+
+    /** For a {@link CancelWalk}: the futures that a cancellation goes on to, or null if {@code cancel} does it all. */
+    @Nullable
+    List<? extends Future<?>> beginCancel() {
+        return null;
+    }
+
+    /** Follows {@link #beginCancel}, and returns what {@code cancel} is to return. */
+    boolean endCancel(boolean accepted, @Nullable String message) {
+        return accepted;
+    }
 
     void checkSettable(String what) {
         loop.scheduler().checkThread(what);

@@ -83,9 +83,9 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
 
     private void partDone(Future<?> part) {
         unfinished--;
+        // It is this future's to pass on, however long the others take. As in asyncio, the first speaks for the rest.
+        part.retrieveFailure();
         if (isDone()) {
-            // The first failure has been passed on. As in asyncio, it speaks for the later ones.
-            part.retrieveFailure();
             return;
         }
         Throwable exception = failFast ? exceptionOf(part) : null;
@@ -105,17 +105,22 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
     @Override
     public boolean cancel(@Nullable String message) {
         loop.scheduler().checkThread("Future.cancel");
-        boolean any = false;
-        if (!isDone()) {
-            for (Future<?> part : parts) {
-                any |= part.cancel(message);
-            }
-        }
-        if (any) {
+        return !isDone() && CancelWalk.cancel(this, parts, message);
+    }
+
+    @Override
+    @Nullable
+    List<? extends Future<?>> beginCancel() {
+        return isDone() ? null : parts;
+    }
+
+    @Override
+    boolean endCancel(boolean accepted, @Nullable String message) {
+        if (accepted) {
             cancelRequested = true;
             cancelMessage = message;
         }
-        return any;
+        return accepted;
     }
 
     @Override

@@ -4,6 +4,7 @@ import io.asyncio.internal.runtime.ExitGuard;
 import io.asyncio.internal.runtime.Job;
 import io.asyncio.internal.runtime.OwnedDriver;
 import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.UnretrievedFailures;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -91,6 +92,11 @@ final class Lifecycle {
         }
     }
 
+    private void report(UnretrievedFailures.Entry entry) {
+        ErrorReport report = ErrorReport.of(entry.message(), entry.failure());
+        loop.callExceptionHandler(entry.get() instanceof Future<?> future ? report.withFuture(future) : report);
+    }
+
     private void tearDown() {
         try {
             for (Task<?> task; (task = loop.tasks.oldest()) != null; ) {
@@ -100,7 +106,7 @@ final class Lifecycle {
             List.copyOf(loop.atClose).forEach(Runnable::run);
             loop.atClose.clear();
             loop.defaultExecutor.close();
-            scheduler.unretrieved().reportAll();
+            scheduler.unretrieved().takeAll().forEach(this::report);
         } finally {
             scheduler.endClose();
         }

@@ -76,6 +76,9 @@ public final class Runner implements AutoCloseable {
         task.startSoon();
         interrupts = 0;
         boolean interrupted = running.lifecycle.run("run", task, () -> {
+            if (task.isDone()) {
+                return;
+            }
             if (++interrupts == 1) {
                 task.cancel("the program was interrupted");
             } else {
@@ -104,7 +107,11 @@ public final class Runner implements AutoCloseable {
             CurrentLoop.checkNoneRuns("Runner.close");
         }
         closed = true;
-        if (closing == null || closing.isClosed()) {
+        if (closing == null) {
+            return;
+        }
+        if (closing.isClosed()) {
+            CurrentLoop.forget(closing);
             return;
         }
         int interruptsBefore = interrupts;
@@ -116,7 +123,7 @@ public final class Runner implements AutoCloseable {
             endTasks(closing);
             endExecutor(closing);
         } finally {
-            CurrentLoop.choose(null);
+            CurrentLoop.forget(closing);
             if (interrupts > interruptsBefore) {
                 Thread.currentThread().interrupt();
             }
@@ -154,9 +161,10 @@ public final class Runner implements AutoCloseable {
 
     private void endExecutor(EventLoop closing) {
         Duration patience = interrupts > 0 ? PATIENCE_WHEN_INTERRUPTED : EXECUTOR_PATIENCE;
+        boolean working = closing.scheduler().executorJobs() > 0;
         Future<Boolean> ended = closing.shutdownDefaultExecutor(patience);
         runUntil(closing, ended, true);
-        if (!ended.hasResult() || !ended.value()) {
+        if (working && !(ended.hasResult() && ended.value())) {
             Log.warn("Closing " + closing + " although work from toThread or runInExecutor is still running", null);
         }
     }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.TaskThread;
 import io.asyncio.internal.runtime.Variables;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Task<T extends @Nullable Object> extends Future<T> {
     private static final AtomicLong SERIALS = new AtomicLong();
+    private static final int DEEPEST_EAGER_START = 256;
 
     private final long serial = SERIALS.incrementAndGet();
     private final Variables variables;
@@ -97,25 +97,26 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             leaveCycle(message);
             return true;
         }
-        // A loop, because a chain of tasks that await each other can be longer than a stack is deep.
-        List<Task<?>> chain = new ArrayList<>(2);
-        Task<?> last = this;
-        while (true) {
-            chain.add(last);
-            last.cancelRequests++;
-            last.cancelUnderWay = true;
-            if (!(last.awaited instanceof Task<?> next) || next.isDone() || next.cancelUnderWay) {
-                break;
-            }
-            last = next;
+        return CancelWalk.cancel(this, requireNonNull(beginCancel()), message);
+    }
+
+    @Override
+    @Nullable
+    List<? extends Future<?>> beginCancel() {
+        if (isDone() || cancelUnderWay) {
+            return null;
         }
-        try {
-            if (last.awaited == null || !last.awaited.cancel(message)) {
-                last.mustCancel = true;
-                last.cancelMessage = message;
-            }
-        } finally {
-            chain.forEach(task -> task.cancelUnderWay = false);
+        cancelRequests++;
+        cancelUnderWay = true;
+        return awaited == null ? List.of() : List.of(awaited);
+    }
+
+    @Override
+    boolean endCancel(boolean accepted, @Nullable String message) {
+        cancelUnderWay = false;
+        if (!accepted) {
+            mustCancel = true;
+            cancelMessage = message;
         }
         return true;
     }
@@ -148,6 +149,16 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         return cancelRequests;
     }
 
+    /** How many of the outstanding cancel requests it has already been told of. */
+    int deliveredCancellations() {
+        return mustCancel ? Math.max(0, cancelRequests - 1) : cancelRequests;
+    }
+
+    /** Keeps a cancellation that has been withdrawn from being thrown, although earlier ones are outstanding. */
+    void dropPendingCancellation() {
+        mustCancel = false;
+    }
+
     @Override
     void checkSettable(String what) {
         throw new IllegalStateException(this + " takes its outcome from its body; to end it early, cancel it");
@@ -166,9 +177,15 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     }
 
     void startEagerly() {
+        if (loop.scheduler().nesting() > DEEPEST_EAGER_START) {
+            throw new IllegalStateException("More than " + DEEPEST_EAGER_START + " eager starts are nested, which would"
+                    + " overflow the loop's stack; start this task without withEagerStart");
+        }
         loop.tasks.add(this);
-        boolean fromTask = TaskThread.current() != null;
-        loop.scheduler().onLoop(() -> advance(fromTask));
+        // Beneath a starter that is not mounted there may be a callback, whose monitors a mounted task would take.
+        TaskThread starter = TaskThread.current();
+        boolean mayMount = starter != null && starter.isMounted();
+        loop.scheduler().onLoop(() -> advance(mayMount));
     }
 
     /** Ends it, as its loop closes. Every suspension now throws, so one resumption is enough. */

@@ -47,7 +47,7 @@ public final class TaskGroup {
             throw new IllegalStateException("A task group runs one body; make a new TaskGroup");
         }
         parent = task;
-        int othersRequests = task.cancelling();
+        int othersRequests = task.deliveredCancellations();
         if (cancelAtStart) {
             cancel();
         }
@@ -55,12 +55,15 @@ public final class TaskGroup {
         Throwable thrown = null;
         try {
             result = body.await();
-        } catch (LoopClosedError closing) {
-            throw closing;
         } catch (Throwable e) {
             thrown = e;
         }
-        finish(task, thrown, othersRequests);
+        try {
+            finish(task, thrown, othersRequests);
+        } catch (LoopClosedError closing) {
+            reportFailures(task, thrown);
+            throw closing;
+        }
         return result;
     }
 
@@ -155,6 +158,9 @@ public final class TaskGroup {
     }
 
     private void finish(Task<?> task, @Nullable Throwable thrown, int othersRequests) throws ExceptionGroup {
+        if (thrown instanceof LoopClosedError closing) {
+            throw closing;
+        }
         bodyEnded = true;
         if (thrown != null && !aborting) {
             abort();
@@ -162,6 +168,7 @@ public final class TaskGroup {
         CancelledError cancellation = awaitChildren(task, thrown instanceof CancelledError error ? error : null);
         if (cancelledParent && task.uncancel() <= othersRequests) {
             cancellation = null;
+            task.dropPendingCancellation();
         }
         if (thrown != null && !(thrown instanceof CancelledError)) {
             failures.add(thrown);
@@ -177,6 +184,16 @@ public final class TaskGroup {
         if (cancellation != null) {
             throw cancellation;
         }
+    }
+
+    /** The loop is closing, so the failures so far will never be thrown. */
+    private void reportFailures(Task<?> task, @Nullable Throwable thrown) {
+        if (thrown != null && !(thrown instanceof CancelledError || thrown instanceof LoopClosedError)) {
+            failures.add(thrown);
+        }
+        String message = "A task group in " + task.subject() + " failed, and its loop was closed before it ended";
+        failures.forEach(failure ->
+                task.loop.callExceptionHandler(ErrorReport.of(message, failure).withFuture(task)));
     }
 
     /** Returns the first cancellation that the parent received, starting from {@code cancellation}. */

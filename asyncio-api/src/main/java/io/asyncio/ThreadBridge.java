@@ -88,16 +88,17 @@ final class ThreadBridge {
         }
     }
 
-    /** Gets a future from {@code source}, on the loop, and mirrors it. May be called from any thread. */
-    static <T extends @Nullable Object> CompletableFuture<T> export(EventLoop loop, Supplier<Future<T>> source) {
-        Export<T> export = new Export<>(loop, source);
-        if (loop.scheduler().isHeldHere() || !loop.scheduler().submit(export)) {
+    /** Mirrors {@code future}. May be called from any thread. */
+    static <T extends @Nullable Object> CompletableFuture<T> export(Future<T> future) {
+        Scheduler scheduler = future.loop.scheduler();
+        Export<T> export = new Export<>(future.loop, () -> future);
+        if (future.isDone() || scheduler.isHeldHere() || !scheduler.submit(export)) {
             export.run();
         }
         return export.view;
     }
 
-    /** As {@link #export}, but always in a later pass, and refused by a closed loop. */
+    /** Mirrors the future that {@code source} gives in a later pass. A closed loop refuses. Thread-safe. */
     static <T extends @Nullable Object> CompletableFuture<T> exportLater(EventLoop loop, Supplier<Future<T>> source) {
         Export<T> export = new Export<>(loop, source);
         if (!loop.scheduler().submit(export)) {

@@ -97,7 +97,7 @@ public final class AsyncCondition implements Holdable {
     }
 
     private void checkHeld(String method) {
-        if (!lock.isLocked()) {
+        if (!lock.isLocked() && !binding.isUnwinding()) {
             throw new IllegalStateException(
                     "AsyncCondition." + method + " needs the lock; call it inside condition.hold(() -> ...)");
         }

@@ -31,7 +31,7 @@ public final class AsyncLock implements Holdable {
     @Override
     public void release() {
         binding.check("AsyncLock.release");
-        if (!locked) {
+        if (!locked && !binding.isUnwinding()) {
             throw new IllegalStateException("This AsyncLock is not held; use hold(() -> ...) to pair the calls");
         }
         locked = false;

@@ -9,14 +9,26 @@ final class Waiters {
     private @Nullable Ticket first;
     private @Nullable Ticket last;
 
+    /** The tickets in the line that are not cancelled. */
+    private int live;
+
     /** A place in the line: the future that one task awaits. */
-    static final class Ticket extends Future<Boolean> {
+    final class Ticket extends Future<Boolean> {
         private @Nullable Ticket ahead;
         private @Nullable Ticket behind;
         private boolean inLine = true;
 
         private Ticket() {
             super(Asyncio.getRunningLoop());
+        }
+
+        @Override
+        public boolean cancel(@Nullable String message) {
+            boolean cancelled = super.cancel(message);
+            if (cancelled && inLine) {
+                live--;
+            }
+            return cancelled;
         }
 
         /** Whether it was woken, though its task may have been cancelled since. */
@@ -34,6 +46,7 @@ final class Waiters {
             last.behind = ticket;
         }
         last = ticket;
+        live++;
         return ticket;
     }
 
@@ -48,11 +61,7 @@ final class Waiters {
 
     /** Whether any ticket is not cancelled. */
     boolean hasLive() {
-        Ticket ticket = first;
-        while (ticket != null && ticket.isCancelled()) {
-            ticket = ticket.behind;
-        }
-        return ticket != null;
+        return live > 0;
     }
 
     /** Wakes the head, unless it is woken or cancelled already, and leaves it in the line. */
@@ -89,6 +98,9 @@ final class Waiters {
             return;
         }
         ticket.inLine = false;
+        if (!ticket.isCancelled()) {
+            live--;
+        }
         if (ticket.ahead == null) {
             first = ticket.behind;
         } else {

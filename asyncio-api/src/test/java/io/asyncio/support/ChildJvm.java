@@ -26,12 +26,19 @@ public final class ChildJvm implements AutoCloseable {
     }
 
     public static ChildJvm start(List<String> jvmFlags, Class<?> main, String... arguments) throws IOException {
-        List<String> command = new ArrayList<>();
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        List<String> flags = new ArrayList<>();
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
                 .filter(flag -> flag.startsWith("--add-opens") || flag.startsWith("--enable-native-access"))
-                .forEach(command::add);
-        command.add("-Dio.asyncio.taskMode=" + System.getProperty("io.asyncio.taskMode", ""));
+                .forEach(flags::add);
+        flags.add("-Dio.asyncio.taskMode=" + System.getProperty("io.asyncio.taskMode", ""));
+        flags.addAll(jvmFlags);
+        return startPlain(flags, main, arguments);
+    }
+
+    /** With {@code jvmFlags} alone, as a user would start it. */
+    public static ChildJvm startPlain(List<String> jvmFlags, Class<?> main, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>();
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(jvmFlags);
         command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
         command.addAll(List.of(arguments));

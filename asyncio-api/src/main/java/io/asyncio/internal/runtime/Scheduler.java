@@ -244,6 +244,11 @@ public final class Scheduler {
         return depth == 0 && isRunning();
     }
 
+    /** How many callbacks and tasks are part-way, one inside another, on the stack of the loop's thread. */
+    public int nesting() {
+        return depth;
+    }
+
     /** Starts a callback on the loop's thread. Pass the result to {@link #exit}, in a finally block. */
     public Variables enter(Variables callbackVariables) {
         beginStep();

@@ -86,6 +86,10 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         return body;
     }
 
+    public final boolean isMounted() {
+        return this instanceof MountedThread;
+    }
+
     public final Thread thread() {
         return requireNonNull(thread);
     }

@@ -35,6 +35,14 @@ public final class UnretrievedFailures {
             this.subject = subject;
             this.failure = failure;
         }
+
+        public String message() {
+            return subject + " failed, and its exception was never retrieved";
+        }
+
+        public Throwable failure() {
+            return failure;
+        }
     }
 
     public synchronized Entry add(Object future, String subject, Throwable failure) {
@@ -48,9 +56,11 @@ public final class UnretrievedFailures {
         return entries.remove(entry);
     }
 
-    /** On the loop, as it closes. */
-    public void reportAll() {
-        snapshot().forEach(this::report);
+    /** On the loop, as it closes: gives up the entries, for it to report with the futures that are still reachable. */
+    public synchronized List<Entry> takeAll() {
+        List<Entry> taken = snapshot();
+        entries.clear();
+        return taken;
     }
 
     void inspect(Scheduler scheduler, long now) {
@@ -69,7 +79,7 @@ public final class UnretrievedFailures {
 
     private void report(Entry entry) {
         if (remove(entry)) {
-            reporter.accept(entry.subject + " failed, and its exception was never retrieved", entry.failure);
+            reporter.accept(entry.message(), entry.failure);
         }
     }
 
