@@ -7,6 +7,7 @@ module io.asyncio.netty {
     requires io.netty.codec;
     requires io.netty.handler;
     requires io.netty.transport.unix.common;
+    requires static io.netty.codec.haproxy;
     requires static io.netty.transport.classes.epoll;
     requires static io.netty.transport.classes.io_uring;
     requires static io.netty.transport.classes.kqueue;

@@ -2,6 +2,7 @@ package io.asyncio.netty;
 
 import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
+import io.asyncio.internal.runtime.Log;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.transport.ArrayChunk;
 import io.asyncio.internal.transport.Outbox;
@@ -51,6 +52,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private @Nullable SocketAddress localAddress;
     private @Nullable SocketAddress remoteAddress;
     private @Nullable Linger linger;
+    private @Nullable MessageSink sink;
     private boolean keepsBoundaries;
     private boolean reading;
     private boolean inputEnded;
@@ -79,6 +81,19 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     void noteAddresses() {
         localAddress = ctx.channel().localAddress();
         remoteAddress = ctx.channel().remoteAddress();
+    }
+
+    /** Behind a proxy, the connection that matters is the one that its header describes. */
+    void noteAddresses(ProxyHeader header) {
+        localAddress = header.destination() != null ? header.destination() : localAddress;
+        remoteAddress = header.source() != null ? header.source() : remoteAddress;
+    }
+
+    /** From now on {@code taker} gets the input, in place of the transport. Returns this wire's place in the pipeline. */
+    ChannelHandlerContext divertTo(MessageSink taker) {
+        sink = taker;
+        keepsBoundaries = true;
+        return ctx;
     }
 
     boolean hasInputEnded() {
@@ -226,6 +241,11 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void sendFailed(Throwable cause) {
+        if (cause instanceof HostEpoll.BugException && ctx.channel().isOpen()) {
+            // At once: Netty has put an end of stream behind the cut reply, and the peer must not get that far.
+            reset();
+            Log.warn("Reset " + ctx.channel() + ": " + cause.getMessage(), null);
+        }
         tell(target -> target.sendFailed(cause));
     }
 
@@ -239,12 +259,16 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
+        if (sink != null) {
+            sink.messageReceived(message);
+            return;
+        }
         try {
             if (!(message instanceof ByteBuf bytes)) {
                 fail(new IllegalStateException(
                         "A protocol or stream takes ByteBufs, but the pipeline of " + ctx.channel()
                                 + " gave it a " + message.getClass().getName()
-                                + ". Consume that in a handler before it, or use a MessageStream"));
+                                + ". Consume that in a handler before it, or use a MessageHandler"));
             } else if (linger != null) {
                 linger.inputSeen();
             } else if (bytes.isReadable()) {
@@ -273,6 +297,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+        if (sink != null) {
+            sink.eventReceived(event);
+        }
         if (event instanceof ChannelInputShutdownEvent && !inputEnded) {
             endInput();
             tell(StreamTransport::eofReceived);
@@ -298,6 +325,10 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     }
 
     private void fail(Throwable cause) {
+        if (sink != null && !(cause instanceof IOException)) {
+            sink.codecFailed(cause);
+            return;
+        }
         if (!(cause instanceof IOException)) {
             ((EventLoop) scheduler.loop())
                     .callExceptionHandler(ErrorReport.of("The pipeline of " + ctx.channel() + " failed", cause));

@@ -21,7 +21,7 @@ final class DatagramGuest implements Guest {
     }
 
     @Override
-    public ChannelInboundHandler arrive(NettyLoop loop, ChannelHandlerContext ctx) {
+    public ChannelInboundHandler arrive(NettyLoop loop, ChannelHandlerContext ctx, @Nullable ProxyHeader header) {
         if (!(ctx.channel() instanceof DatagramChannel)) {
             throw new IllegalStateException(protocol.getClass().getName() + " is for datagrams, but " + ctx.channel()
                     + " is not a DatagramChannel; give ProtocolHandler a Protocol");

@@ -1,5 +1,7 @@
 package io.asyncio.netty;
 
+import io.netty.channel.Channel;
+import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
@@ -8,6 +10,7 @@ import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
+import java.lang.reflect.Field;
 
 /**
  * Netty's epoll handler, without a bug that it has from 4.2.13 on. When a socket's event mask becomes empty, as it does
@@ -24,6 +27,38 @@ final class EpollRepair implements IoHandler {
     static IoHandlerFactory newFactory() {
         IoHandlerFactory factory = EpollIoHandler.newFactory();
         return executor -> new EpollRepair(factory.newHandler(executor));
+    }
+
+    /**
+     * For a host's loop, whose handler is not ours to wrap: wraps the registration of one channel. Netty offers no way
+     * to it but its field. If that is out of reach, as on the module path, {@link HostEpoll.BugException} says so when
+     * it matters.
+     */
+    static void repair(Channel channel) {
+        try {
+            Class<?> type = Class.forName("io.netty.channel.epoll.AbstractEpollChannel");
+            Field registration = type.getDeclaredField("registration");
+            Field mask = type.getDeclaredField("ops");
+            if (!registration.trySetAccessible()
+                    || !mask.trySetAccessible()
+                    || !(registration.get(channel) instanceof IoRegistration current)
+                    || !(mask.get(channel) instanceof EpollIoOps interest)
+                    || current instanceof NeverEmpty) {
+                return;
+            }
+            registration.set(channel, new NeverEmpty(interest.value() == 0 ? renew(channel, current) : current));
+        } catch (ReflectiveOperationException anotherNetty) {
+            // Its insides differ from those of the versions that have the bug.
+        }
+    }
+
+    /** The socket may have been removed already, and only a new registration adds it again. */
+    private static IoRegistration renew(Channel channel, IoRegistration old) {
+        old.cancel();
+        return ((IoEventLoop) channel.eventLoop())
+                .register((IoHandle) channel.unsafe())
+                .syncUninterruptibly()
+                .getNow();
     }
 
     @Override

@@ -4,6 +4,8 @@ import io.asyncio.ErrorReport;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslClientHelloHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -14,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 abstract class GuestHandler extends ChannelInboundHandlerAdapter {
     private final Guest guest;
     private @Nullable ChannelInboundHandler wire;
+    private @Nullable ProxyHeader header;
     private boolean tried;
+    private boolean inactive;
 
     GuestHandler(Guest guest) {
         this.guest = guest;
@@ -30,12 +34,25 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
             throw new IllegalStateException(getClass().getSimpleName() + " must run on its channel's own loop;"
                     + " add it without an executor group, and use toThread for blocking work");
         }
-        arriveIfReady(ctx);
+        if (ctx.pipeline().get(ChannelInitializer.class) == null) {
+            arriveIfReady(ctx);
+        } else {
+            // The pipeline is not complete yet. Usually channelActive comes before this task.
+            ctx.executor().execute(() -> arriveIfReady(ctx));
+        }
     }
 
     private void arriveIfReady(ChannelHandlerContext ctx) {
-        if (!tried && ctx.channel().isActive() && !awaitsHandshake(ctx)) {
+        if (tried || ctx.isRemoved() || !ctx.channel().isActive()) {
+            return;
+        }
+        if (!awaitsHandshake(ctx) && !ProxyHeader.isAwaitedBy(ctx.pipeline())) {
             arrive(ctx);
+        } else if (ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+            // What it waits for cannot come, and a host that allows half closure would leave the channel open.
+            ctx.close();
+        } else if (!ctx.channel().config().isAutoRead()) {
+            ctx.read();
         }
     }
 
@@ -54,7 +71,8 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
         }
         NettyLoop loop = NettyLoop.attach(ctx.channel().eventLoop());
         try {
-            wire = guest.arrive(loop, ctx);
+            HostEpoll.repair(ctx.channel());
+            wire = guest.arrive(loop, ctx, header);
         } catch (Exception misfit) {
             loop.callExceptionHandler(ErrorReport.of("Cannot serve " + ctx.channel(), misfit));
             ctx.close();
@@ -69,6 +87,20 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
     public final void handlerRemoved(ChannelHandlerContext ctx) {
         if (wire != null && ctx.channel().isActive()) {
             guest.leave(ctx);
+        } else {
+            // Netty tells of a close in a later task, which this handler will not see.
+            tellInactive(ctx);
+        }
+    }
+
+    private void tellInactive(ChannelHandlerContext ctx) {
+        if (wire != null && !inactive) {
+            inactive = true;
+            try {
+                wire.channelInactive(ctx);
+            } catch (Exception failure) {
+                ctx.fireExceptionCaught(failure);
+            }
         }
     }
 
@@ -81,6 +113,12 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
     @Override
     public final void channelRead(ChannelHandlerContext ctx, Object message) throws Exception {
         if (!tried) {
+            ProxyHeader first = ProxyHeader.in(message);
+            if (first != null) {
+                header = first;
+                ReferenceCountUtil.release(message);
+                return;
+            }
             arrive(ctx);
         }
         if (ctx.isRemoved()) {
@@ -124,10 +162,8 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public final void channelInactive(ChannelHandlerContext ctx) throws Exception {
-        if (wire != null) {
-            wire.channelInactive(ctx);
-        }
+    public final void channelInactive(ChannelHandlerContext ctx) {
+        tellInactive(ctx);
         ctx.fireChannelInactive();
     }
 }

@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,7 +95,12 @@ public final class NettyLoop extends EventLoop {
             AttachedDriver driver = new AttachedDriver(host);
             NettyLoop loop = new NettyLoop(driver, clock);
             LOOPS.put(host, loop);
-            driver.atHostShutdown(loop::closeWithHost);
+            try {
+                driver.atHostShutdown(loop::closeWithHost);
+            } catch (RejectedExecutionException shutDownMeanwhile) {
+                LOOPS.remove(host);
+                throw new IllegalStateException("Cannot attach to " + host + ": it has shut down", shutDownMeanwhile);
+            }
             return loop;
         }
     }
@@ -111,11 +117,14 @@ public final class NettyLoop extends EventLoop {
     /**
      * Runs {@code job} on the thread of the running loop and returns its value, with no other task or callback between.
      * A task has a thread of its own, so Netty would queue its calls, and others could overtake them; use this to change
-     * a pipeline, or to write in order with a handler. The job cannot suspend. In a callback, it is simply called.
+     * a pipeline, or to write in order with a handler. What was written to the loop's transports goes down their
+     * pipelines first. The job cannot suspend. A callback may call this too.
      */
     public static <T extends @Nullable Object, X extends Exception> T onLoop(Body<T, X> job) throws X {
         List<T> result = new ArrayList<>(1);
-        running().scheduler().onLoop(() -> {
+        NettyLoop loop = running();
+        loop.scheduler().onLoop(() -> {
+            loop.io.handOverOutput();
             try {
                 result.add(job.await());
             } catch (Exception failure) {

@@ -191,6 +191,9 @@ final class NettyNetwork implements Network {
 
     private void register(Channel channel) throws IOException {
         check(netty.register(channel));
+        if (scheduler.driver() instanceof AttachedDriver) {
+            HostEpoll.repair(channel);
+        }
     }
 
     private void reusePortIf(boolean wanted, Channel channel) throws SocketException {

@@ -11,7 +11,8 @@ import io.asyncio.net.Protocol;
  * pipeline.addLast(new ProtocolHandler(new Echo()));
  * }</pre>
  *
- * <p>{@code connectionMade} comes once the channel is active and any TLS handshake has succeeded. Behind a frame codec,
+ * <p>{@code connectionMade} comes once the channel is active and any TLS handshake has succeeded. Behind Netty's
+ * {@code HAProxyMessageDecoder} it also waits for the header, whose addresses become the transport's. Behind a frame codec,
  * each frame is one {@code dataReceived} and each write one frame. While it is in the pipeline, the transport decides
  * when the channel reads and closes. Removing it from an open channel passes the undelivered input to the next handler,
  * sends the queued output, and calls {@code connectionLost(null)}.

@@ -3,9 +3,11 @@ package io.asyncio.netty;
 import io.asyncio.internal.transport.Outbox;
 import io.asyncio.internal.transport.Wire;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.DefaultChannelProgressivePromise;
+import io.netty.util.concurrent.PromiseNotifier;
 
 /**
  * Writes to a channel, and counts the bytes that the kernel has not taken. Netty's own count will not do: it adds an
@@ -18,6 +20,9 @@ final class Sender {
 
         void sendFailed(Throwable cause);
     }
+
+    /** Stands in for a message that has gone down the pipeline already, and now needs a flush. */
+    record Unflushed(ChannelFuture written) {}
 
     /** Each message in Netty's queue costs far more than a few bytes do in ours. */
     private static final int MOST_MESSAGES = 1024;
@@ -69,7 +74,12 @@ final class Sender {
         used = true;
         inFlight += size;
         Sending sending = new Sending(size);
-        if (flush) {
+        if (message instanceof Unflushed unflushed) {
+            unflushed.written.addListener(new PromiseNotifier<>(sending));
+            if (flush) {
+                ctx.flush();
+            }
+        } else if (flush) {
             ctx.writeAndFlush(message, sending);
         } else {
             ctx.write(message, sending);

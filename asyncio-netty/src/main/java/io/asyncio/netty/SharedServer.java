@@ -48,7 +48,14 @@ final class SharedServer implements Server {
 
     @Override
     public void serveForever() {
-        awaitAtHome("serveForever", server::serveForever);
+        try {
+            awaitAtHome("serveForever", server::serveForever);
+        } catch (CancelledError cancellation) {
+            // The cancellation reaches the home loop later, and the port must be free when this ends.
+            close();
+            closeClients();
+            throw cancellation;
+        }
         throw new CancelledError("the group of the " + server + " was closed");
     }
 

@@ -26,6 +26,9 @@ final class SocketFailures {
             return caused(new SocketException("The connection is closed"), cause);
         }
         String message = String.valueOf(cause.getMessage());
+        if (message.startsWith("epoll_ctl") && message.contains("No such file")) {
+            return new HostEpoll.BugException(cause);
+        }
         String words = SYSTEM_CALL.matcher(message).replaceFirst("");
         if (cause instanceof Errors.NativeIoException || cause.getClass() == IOException.class) {
             return caused(

@@ -14,6 +14,7 @@ import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.DuplexChannel;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,7 @@ final class StreamGuest implements Guest {
     }
 
     @Override
-    public ChannelInboundHandler arrive(NettyLoop loop, ChannelHandlerContext ctx) {
+    public ChannelInboundHandler arrive(NettyLoop loop, ChannelHandlerContext ctx, @Nullable ProxyHeader header) {
         if (ctx.channel() instanceof DatagramChannel) {
             throw new IllegalStateException(protocol.getClass().getName() + " is for streams, but " + ctx.channel()
                     + " carries datagrams; give ProtocolHandler a DatagramProtocol");
@@ -44,6 +45,13 @@ final class StreamGuest implements Guest {
         ChannelWire wire = new ChannelWire(loop.io.scheduler(), true);
         wire.handlerAdded(ctx);
         wire.noteAddresses();
+        if (header != null) {
+            wire.noteAddresses(header);
+        }
+        if (ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+            // The event has passed. Later, because a decoder that is being removed may still hand on its bytes.
+            loop.callSoon(() -> wire.userEventTriggered(ctx, ChannelInputShutdownEvent.INSTANCE));
+        }
         boolean accepted = ctx.channel().parent() != null;
         StreamTransport.open(
                         loop.io, wire, new Arrival(), accepted ? TransportSettings.ACCEPTED : TransportSettings.CLIENT)
@@ -70,33 +78,44 @@ final class StreamGuest implements Guest {
     @Override
     public void leave(ChannelHandlerContext ctx) {
         StreamTransport leaving = requireNonNull(transport);
-        boolean closing = leaving.isClosing();
+        if (leaving.isClosing()) {
+            // It was asked to close, and finishes that through the context that it still has.
+            return;
+        }
+        List<Object> unread = takeUnread(leaving);
+        leaving.leave();
+        ChannelConfig config = ctx.channel().config();
+        config.setAutoClose(hostAutoClose);
+        config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
+        unread.forEach(ctx::fireChannelRead);
+        if (!unread.isEmpty()) {
+            ctx.fireChannelReadComplete();
+        }
+        if (!((ChannelWire) leaving.wire()).hasInputEnded()) {
+            // Only now, or a handler that holds messages back could pass them on ahead of ours.
+            config.setAutoRead(hostAutoRead);
+        } else if (hostHalfClosure) {
+            ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+        } else {
+            // As Netty would have, but behind the output. From the front, since an encoder would frame an empty buffer.
+            ctx.flush();
+            ChannelHandlerContext front = ctx.pipeline().firstContext();
+            (front != null ? front : ctx).writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> ctx.close());
+        }
+    }
+
+    private static List<Object> takeUnread(StreamTransport leaving) {
+        if (leaving.protocol() instanceof MessageProtocol<?, ?> messages) {
+            return messages.leave();
+        }
         List<byte[]> unread = new ArrayList<>();
         if (leaving.protocol() instanceof StreamReaderProtocol stream) {
             unread.add(stream.reader().readBuffered());
         }
         unread.addAll(leaving.takeUndelivered());
-        if (closing) {
-            // It was asked to close, and finishes that through the context that it still has.
-            return;
-        }
-        leaving.leave();
-        ChannelConfig config = ctx.channel().config();
-        config.setAutoClose(hostAutoClose);
-        config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
-        boolean inputEnded = ((ChannelWire) leaving.wire()).hasInputEnded();
-        if (!inputEnded) {
-            config.setAutoRead(hostAutoRead);
-        }
-        unread.removeIf(bytes -> bytes.length == 0);
-        unread.forEach(bytes -> ctx.fireChannelRead(Unpooled.wrappedBuffer(bytes)));
-        if (!unread.isEmpty()) {
-            ctx.fireChannelReadComplete();
-        }
-        if (inputEnded && hostHalfClosure) {
-            ctx.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
-        } else if (inputEnded) {
-            ctx.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> ctx.close());
-        }
+        return unread.stream()
+                .filter(bytes -> bytes.length > 0)
+                .<Object>map(Unpooled::wrappedBuffer)
+                .toList();
     }
 }

@@ -17,13 +17,18 @@ import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The network methods of an {@link EventLoop}, for any {@link Network}. */
 public final class LoopIo {
     final Outbox.Pool blocks = new Outbox.Pool();
+
+    /** The open transports that were written to since {@link #handOverOutput}. */
+    final Set<StreamTransport> writers = new LinkedHashSet<>();
 
     private final Scheduler scheduler;
     private final @Nullable Network network;
@@ -44,6 +49,13 @@ public final class LoopIo {
 
     public Network network() {
         return requireNonNull(network);
+    }
+
+    /** On the loop's thread: gives the wires all that is queued, so that nothing done to them next can overtake it. */
+    public void handOverOutput() {
+        while (!writers.isEmpty()) {
+            writers.iterator().next().handOverOutput();
+        }
     }
 
     /** {@code clientLoops} is asked, on this loop, where each accepted connection is to live. */

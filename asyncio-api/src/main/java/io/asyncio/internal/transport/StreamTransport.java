@@ -45,6 +45,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     private boolean inRead;
 
     private boolean syncAfterRead;
+    private boolean listedAsWriter;
+
+    /** The chunk that a {@link BufferedProtocol} is being given, piece by piece. */
+    private @Nullable Chunk filling;
 
     private StreamTransport(LoopIo io, Wire wire, Protocol protocol, TransportSettings settings) {
         super(io, protocol, settings);
@@ -140,6 +144,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     private void afterWrite() {
+        if (!listedAsWriter && takesOutput() && !wire.isPipe()) {
+            listedAsWriter = true;
+            io.writers.add(this);
+        }
         syncSoon();
         checkHighMark();
     }
@@ -157,6 +165,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             outputEof = Eof.WAITING;
             syncSoon();
         }
+    }
+
+    public boolean hasWrittenEof() {
+        return outputEof != Eof.NOT_YET;
     }
 
     @Override
@@ -203,6 +215,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     void discardOutput() {
+        io.writers.remove(this);
         outbox.discard();
     }
 
@@ -338,6 +351,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         Variables previous = scheduler.enter(variables);
         try {
             if (target instanceof BufferedProtocol buffered) {
+                filling = chunk;
                 fill(buffered, chunk);
             } else {
                 chunk.deliverTo(target);
@@ -346,6 +360,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             callbackFailed(
                     target, target instanceof BufferedProtocol ? "getBuffer or bufferUpdated" : "dataReceived", thrown);
         } finally {
+            filling = null;
             scheduler.exit(previous);
         }
     }
@@ -384,6 +399,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     /** Takes the input that arrived and was not delivered: the protocol was paused, or the transport has ended. */
     public List<byte[]> takeUndelivered() {
+        if (filling != null && filling.remaining() > 0) {
+            inbox.putBack(new ArrayChunk(filling.takeAll()));
+        }
         return inbox.takeAll();
     }
 
@@ -399,10 +417,18 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     /** On the loop's thread: gives the wire all the output, ends this transport, and leaves the wire open. */
     public void leave() {
+        handOverOutput();
+        end(Ending.LEAVE, null);
+    }
+
+    /** On the loop's thread: gives the wire all the output, though some is in flight. */
+    void handOverOutput() {
+        listedAsWriter = false;
+        io.writers.remove(this);
         while (takesOutput() && !outbox.isEmpty()) {
             wire.send(outbox);
         }
-        end(Ending.LEAVE, null);
+        syncSoon();
     }
 
     @Override

@@ -1,0 +1,29 @@
+package io.asyncio.netty;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.List;
+
+/**
+ * Runs a task with a {@link MessageStream} behind the codecs of a host's pipeline, as {@link StreamHandler} does with
+ * bytes.
+ *
+ * <pre>{@code
+ * pipeline.addLast(new HttpServerCodec(), new HttpObjectAggregator(1 << 20));
+ * pipeline.addLast(new MessageHandler(FullHttpRequest.class, http -> {
+ *     for (FullHttpRequest request; (request = http.receive()) != null; ) {
+ *         http.send(answer(request));
+ *     }
+ * }));
+ * }</pre>
+ *
+ * <p>While it is there, the pipeline also has a handler of ours at its front, which holds back the reads that codecs
+ * ask for during a pause. Removing it from an open channel passes the messages not yet received to the next handler.
+ */
+public final class MessageHandler extends GuestHandler {
+    /** A handler for one channel, whose messages must be of the type {@code inbound}. */
+    @SuppressWarnings("TypeParameterNaming")
+    public <In, Out> MessageHandler(Class<In> inbound, MessageStream.Session<In, Out> session) {
+        super(new StreamGuest(new MessageProtocol<>(inbound, List.of(), requireNonNull(session, "session"))));
+    }
+}
