@@ -12,8 +12,11 @@ module io.asyncio {
     exports io.asyncio.testing;
     exports io.asyncio.internal.runtime to
             io.asyncio.netty;
+    exports io.asyncio.internal.tls to
+            io.asyncio.netty;
     exports io.asyncio.internal.transport to
             io.asyncio.netty;
 
     uses io.asyncio.internal.runtime.LoopProvider;
+    uses io.asyncio.internal.tls.PemParser;
 }

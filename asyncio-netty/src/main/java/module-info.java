@@ -7,6 +7,8 @@ module io.asyncio.netty {
     requires io.netty.codec;
     requires io.netty.handler;
     requires io.netty.transport.unix.common;
+    requires org.bouncycastle.pkix;
+    requires org.bouncycastle.provider;
     requires static io.netty.codec.haproxy;
     requires static io.netty.transport.classes.epoll;
     requires static io.netty.transport.classes.io_uring;
@@ -16,4 +18,6 @@ module io.asyncio.netty {
 
     provides io.asyncio.internal.runtime.LoopProvider with
             io.asyncio.netty.internal.NettyLoopProvider;
+    provides io.asyncio.internal.tls.PemParser with
+            io.asyncio.netty.internal.BouncyCastlePemParser;
 }

@@ -19,8 +19,11 @@ import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.ReceivedDatagram;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
+import io.asyncio.net.Transport;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.FileChannel;
@@ -29,6 +32,7 @@ import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -408,6 +412,93 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     /** As {@link #createConnection(ProtocolFactory, String, int)}, to an address, which may be unresolved. */
     public abstract <P extends Protocol> Future<Connection<P>> createConnection(
             ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options);
+
+    /** As {@link #createConnection(ProtocolFactory, SocketChannel, ConnectOptions)}, with the default options. */
+    public final <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket) {
+        return createConnection(factory, socket, ConnectOptions.DEFAULT);
+    }
+
+    /**
+     * Gives a protocol to a TCP or Unix socket that is connected already. Unless this call throws, the loop owns the
+     * socket from now on, and closes it. For TLS, name the server with {@link Tls#withServerName}.
+     *
+     * @throws UnsupportedOperationException unless the loop runs on NIO: the JDK hides a socket from other back ends
+     */
+    public abstract <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options);
+
+    /** As {@link #createConnection(ProtocolFactory, SocketChannel)}, for the server's side of a connection. */
+    public final <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket) {
+        return connectAcceptedSocket(factory, socket, ServerOptions.DEFAULT);
+    }
+
+    /** As {@link #connectAcceptedSocket(ProtocolFactory, SocketChannel)}, with the options that concern one client. */
+    public abstract <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options);
+
+    /**
+     * As {@link #createServer(ProtocolFactory, String, int)}, on a Unix socket. It replaces the file of a server that
+     * has gone, but not a running server's or a file of another kind. Closing removes the file, if it is still its own.
+     */
+    public final Future<Server> createUnixServer(ProtocolFactory<? extends Protocol> factory, Path path) {
+        return createUnixServer(factory, path, ServerOptions.DEFAULT);
+    }
+
+    /** As {@link #createUnixServer(ProtocolFactory, Path)}, with options. */
+    public final Future<Server> createUnixServer(
+            ProtocolFactory<? extends Protocol> factory, Path path, ServerOptions options) {
+        return createServer(factory, List.of(UnixDomainSocketAddress.of(path)), options);
+    }
+
+    /** As {@link #createConnection(ProtocolFactory, String, int)}, to a Unix socket. */
+    public final <P extends Protocol> Future<Connection<P>> createUnixConnection(
+            ProtocolFactory<P> factory, Path path) {
+        return createUnixConnection(factory, path, ConnectOptions.DEFAULT);
+    }
+
+    /** As {@link #createUnixConnection(ProtocolFactory, Path)}, with options. */
+    public final <P extends Protocol> Future<Connection<P>> createUnixConnection(
+            ProtocolFactory<P> factory, Path path, ConnectOptions options) {
+        return createConnection(factory, UnixDomainSocketAddress.of(path), options);
+    }
+
+    /**
+     * Turns an open connection to TLS, as the client or the server according to {@code tls}. It changes in place: the
+     * future gives the same transport, and its protocol gets no second {@code connectionMade}.
+     *
+     * <p>Earlier writes leave first, in plaintext. Until the future is done, nothing is delivered and a write throws.
+     * Input that has not been consumed, also by a {@code StreamReader}, goes into the handshake, and fails it unless it
+     * is TLS. A failure or a cancellation ends the connection, and reaches {@code connectionLost} too.
+     *
+     * @throws IllegalArgumentException if a client has no name to check: neither {@link Tls#withServerName} nor a host
+     *     that this loop connected to
+     */
+    public abstract Future<Transport> startTls(Transport transport, Tls tls);
+
+    /** As {@link #startTls(Transport, Tls)}, and sends all further callbacks to {@code protocol}. */
+    public final Future<Transport> startTls(Transport transport, Protocol protocol, Tls tls) {
+        requireNonNull(protocol, "protocol");
+        Future<Transport> secured = startTls(transport, tls);
+        transport.setProtocol(protocol);
+        return secured;
+    }
+
+    /** As {@link #sendFile(Transport, FileChannel, long, long)}, for the whole file. */
+    public final Future<Long> sendFile(Transport transport, FileChannel file) {
+        return sendFile(transport, file, 0, Long.MAX_VALUE);
+    }
+
+    /**
+     * Sends {@code count} bytes of {@code file} from {@code offset}, or as many as it has, after the earlier writes. Once
+     * the kernel has them all, the future gives their number and the file's position is behind them. The file stays open.
+     * A plain socket takes them with no copy; under TLS they pass through memory a piece at a time.
+     *
+     * <p>Until then, nothing is delivered and a write throws. A cancellation, or a file that fails, resets the connection
+     * if a part has gone, so that the peer does not take it for the whole.
+     */
+    public abstract Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count);
 
     /** Opens a UDP endpoint, then makes the protocol and calls its {@code connectionMade}. */
     public abstract <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(

@@ -18,6 +18,7 @@ public final class ConnectOptions {
     private boolean keepAlive;
     private Duration stallTimeout = OptionChecks.STALL_TIMEOUT;
     private int streamLimit = OptionChecks.STREAM_LIMIT;
+    private @Nullable Tls tls;
 
     private ConnectOptions() {}
 
@@ -28,6 +29,7 @@ public final class ConnectOptions {
         copy.keepAlive = keepAlive;
         copy.stallTimeout = stallTimeout;
         copy.streamLimit = streamLimit;
+        copy.tls = tls;
         change.accept(copy);
         return copy;
     }
@@ -58,6 +60,19 @@ public final class ConnectOptions {
     /** For {@code Streams.openConnection}: the longest line that the reader takes. 64 KiB by default. */
     public ConnectOptions withStreamLimit(int streamLimit) {
         return with(copy -> copy.streamLimit = OptionChecks.positive("streamLimit", streamLimit));
+    }
+
+    /**
+     * Speaks TLS. The connection is made once the handshake is over. A refusal by either side fails it with an
+     * {@code SSLHandshakeException}; a timeout, or a peer that leaves, with a {@code SocketException}.
+     */
+    public ConnectOptions withTls(Tls tls) {
+        return with(copy -> copy.tls = tls.checkSide(false, "ConnectOptions.withTls"));
+    }
+
+    /** See {@link #withTls}. Null for plaintext. */
+    public @Nullable Tls tls() {
+        return tls;
     }
 
     /** See {@link #withLocalAddress}. Not resolved yet. */

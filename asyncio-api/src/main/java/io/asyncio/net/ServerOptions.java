@@ -3,6 +3,7 @@ package io.asyncio.net;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** How a server listens. Immutable: each {@code with…} method returns a changed copy. */
 public final class ServerOptions {
@@ -17,6 +18,7 @@ public final class ServerOptions {
     private int maxConnections = Integer.MAX_VALUE;
     private Duration stallTimeout = OptionChecks.STALL_TIMEOUT;
     private int streamLimit = OptionChecks.STREAM_LIMIT;
+    private @Nullable Tls tls;
 
     private ServerOptions() {}
 
@@ -30,6 +32,7 @@ public final class ServerOptions {
         copy.maxConnections = maxConnections;
         copy.stallTimeout = stallTimeout;
         copy.streamLimit = streamLimit;
+        copy.tls = tls;
         change.accept(copy);
         return copy;
     }
@@ -78,6 +81,19 @@ public final class ServerOptions {
     /** For {@code Streams.startServer}: the longest line that a reader takes. 64 KiB by default. */
     public ServerOptions withStreamLimit(int streamLimit) {
         return with(copy -> copy.streamLimit = OptionChecks.positive("streamLimit", streamLimit));
+    }
+
+    /**
+     * Speaks TLS to every client. The factory is called before the handshake, and {@code connectionMade} after it; if it
+     * fails, the protocol gets no callback.
+     */
+    public ServerOptions withTls(Tls tls) {
+        return with(copy -> copy.tls = tls.checkSide(true, "ServerOptions.withTls"));
+    }
+
+    /** See {@link #withTls}. Null for plaintext. */
+    public @Nullable Tls tls() {
+        return tls;
     }
 
     /** See {@link #withBacklog}. Empty for the system's maximum. */

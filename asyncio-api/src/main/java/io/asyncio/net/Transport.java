@@ -54,6 +54,11 @@ public interface Transport extends BaseTransport {
     @Nullable
     SSLSession sslSession();
 
+    /** The protocol that TLS agreed on (ALPN), or null if none was. */
+    default @Nullable String applicationProtocol() {
+        return null;
+    }
+
     /** The protocol that gets the callbacks, or null after {@code connectionLost}. */
     @Nullable
     Protocol protocol();

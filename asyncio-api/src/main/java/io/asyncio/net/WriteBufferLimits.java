@@ -10,6 +10,9 @@ public record WriteBufferLimits(long low, long high) {
     /** 16 KiB and 64 KiB. */
     public static final WriteBufferLimits DEFAULT = ofHigh(64 * 1024);
 
+    /** 128 KiB and 512 KiB: the default under TLS. */
+    public static final WriteBufferLimits TLS = ofHigh(512 * 1024);
+
     /** Checks that {@code 0 <= low <= high}. */
     public WriteBufferLimits {
         if (low < 0 || high < low) {

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Asyncio;
 import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
 import java.time.Duration;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -107,6 +109,34 @@ public final class StreamWriter implements AutoCloseable {
                 transport.setWriteBufferLimits(gate.limitsBeforeFlush);
             }
         }
+    }
+
+    /**
+     * Turns the connection to TLS, and suspends until the handshake is over. Nothing that came before can be read
+     * afterwards. A failure or a cancellation ends the connection. See {@link io.asyncio.EventLoop#startTls(Transport, Tls)}.
+     */
+    public void startTls(Tls tls) throws IOException {
+        binding.checkInTask("StreamWriter.startTls");
+        StreamFailures.await(Asyncio.getRunningLoop().startTls(transport, tls));
+    }
+
+    /** Suspends as {@link #sendFile(FileChannel, long, long)} does, for the whole file. */
+    public long sendFile(FileChannel file) throws IOException {
+        return sendFile(file, 0, Long.MAX_VALUE);
+    }
+
+    /**
+     * Suspends until the kernel has {@code count} bytes of {@code file} from {@code offset}, or as many as there are, and
+     * returns their number. A cancellation part-way resets the connection. See
+     * {@link io.asyncio.EventLoop#sendFile(Transport, FileChannel, long, long)}.
+     */
+    public long sendFile(FileChannel file, long offset, long count) throws IOException {
+        binding.checkInTask("StreamWriter.sendFile");
+        noteWrite(0);
+        if (gate.isLost()) {
+            throw lossFailure();
+        }
+        return StreamFailures.await(Asyncio.getRunningLoop().sendFile(transport, file, offset, count));
     }
 
     /** In a {@link ClientHandler}: leaves the connection open when the handler returns. Someone must then close it. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Asyncio;
 import io.asyncio.EventLoop;
+import io.asyncio.Future;
 import io.asyncio.internal.runtime.TaskThread;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
@@ -14,6 +15,9 @@ import io.asyncio.net.ServerOptions;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Path;
 import java.util.List;
 
 /**
@@ -41,10 +45,33 @@ public final class Streams {
 
     /** Suspends as {@link #openConnection(String, int)} does, for any kind of address. */
     public static StreamPair openConnection(SocketAddress address, ConnectOptions options) throws IOException {
-        ProtocolFactory<StreamReaderProtocol> factory =
-                () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()));
-        Connection<StreamReaderProtocol> connection =
-                StreamFailures.await(loopOfTask("openConnection").createConnection(factory, address, options));
+        return pairOf(loopOfTask("openConnection").createConnection(protocols(options), address, options));
+    }
+
+    /**
+     * Suspends as {@link #openConnection(String, int)} does, over a socket that is connected already, and that the loop
+     * now owns. See {@link EventLoop#createConnection(ProtocolFactory, SocketChannel, ConnectOptions)}.
+     */
+    public static StreamPair openConnection(SocketChannel socket, ConnectOptions options) throws IOException {
+        return pairOf(loopOfTask("openConnection").createConnection(protocols(options), socket, options));
+    }
+
+    /** Suspends as {@link #openConnection(String, int)} does, for a Unix socket. */
+    public static StreamPair openUnixConnection(Path path) throws IOException {
+        return openUnixConnection(path, ConnectOptions.DEFAULT);
+    }
+
+    /** Suspends as {@link #openUnixConnection(Path)} does, with options. */
+    public static StreamPair openUnixConnection(Path path, ConnectOptions options) throws IOException {
+        return openConnection(UnixDomainSocketAddress.of(path), options);
+    }
+
+    private static ProtocolFactory<StreamReaderProtocol> protocols(ConnectOptions options) {
+        return () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()));
+    }
+
+    private static StreamPair pairOf(Future<Connection<StreamReaderProtocol>> connecting) throws IOException {
+        Connection<StreamReaderProtocol> connection = StreamFailures.await(connecting);
         StreamReaderProtocol protocol = connection.protocol();
         return new StreamPair(protocol.reader(), new StreamWriter(connection.transport(), protocol));
     }
@@ -70,6 +97,19 @@ public final class Streams {
         ProtocolFactory<StreamReaderProtocol> factory =
                 () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()), handler);
         return StreamFailures.await(loopOfTask("startServer").createServer(factory, addresses, options));
+    }
+
+    /**
+     * Suspends as {@link #startServer(ClientHandler, String, int)} does, for a Unix socket. See
+     * {@link EventLoop#createUnixServer(ProtocolFactory, Path)} for what becomes of the file.
+     */
+    public static Server startUnixServer(ClientHandler handler, Path path) throws IOException {
+        return startUnixServer(handler, path, ServerOptions.DEFAULT);
+    }
+
+    /** Suspends as {@link #startUnixServer(ClientHandler, Path)} does, with options. */
+    public static Server startUnixServer(ClientHandler handler, Path path, ServerOptions options) throws IOException {
+        return startServer(handler, List.of(UnixDomainSocketAddress.of(path)), options);
     }
 
     /** Suspends until a UDP endpoint is open. A cancellation leaves nothing open. */

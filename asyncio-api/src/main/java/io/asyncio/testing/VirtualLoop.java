@@ -4,6 +4,8 @@ import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import io.asyncio.Task;
 import io.asyncio.internal.runtime.Frames;
+import io.asyncio.internal.transport.FileSending;
+import io.asyncio.internal.transport.LoopIo;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
 import io.asyncio.net.DatagramEndpoint;
@@ -13,8 +15,12 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
+import io.asyncio.net.Transport;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
 import java.util.List;
 
 /**
@@ -79,6 +85,29 @@ public final class VirtualLoop extends EventLoop {
     public <P extends Protocol> Future<Connection<P>> createConnection(
             ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
         throw new UnsupportedOperationException("A VirtualLoop has no network");
+    }
+
+    @Override
+    public <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
+        throw new UnsupportedOperationException("Cannot take over " + socket + ": " + this + " has no real network");
+    }
+
+    @Override
+    public <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
+        return createConnection(factory, socket, ConnectOptions.DEFAULT);
+    }
+
+    @Override
+    public Future<Transport> startTls(Transport transport, Tls tls) {
+        throw new UnsupportedOperationException(
+                "There is no TLS on " + this + "; leave TLS out, or use sockets on a NettyLoop");
+    }
+
+    @Override
+    public Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
+        return FileSending.start(new LoopIo(scheduler(), null), transport, file, offset, count);
     }
 
     @Override

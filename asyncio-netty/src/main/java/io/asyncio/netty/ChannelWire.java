@@ -20,16 +20,21 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundHandler;
 import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.nio.channels.FileChannel;
 import java.nio.channels.NotYetConnectedException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +49,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     @SuppressWarnings("NullAway.Init") // Likewise.
     private Sender sender;
 
+    @SuppressWarnings("NullAway.Init") // Likewise.
+    private ChannelTls tls;
+
     private @Nullable StreamTransport transport;
 
     /** What came before there was a transport. The native back ends read a closing peer even with reading off. */
@@ -55,6 +63,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private @Nullable MessageSink sink;
     private boolean keepsBoundaries;
     private boolean reading;
+    private boolean dataReceived;
     private boolean inputEnded;
     private boolean outputEnded;
 
@@ -79,8 +88,8 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     /** A closed channel no longer knows its addresses. */
     void noteAddresses() {
-        localAddress = ctx.channel().localAddress();
-        remoteAddress = ctx.channel().remoteAddress();
+        localAddress = UnixAddresses.forUsers(ctx.channel().localAddress());
+        remoteAddress = UnixAddresses.forUsers(ctx.channel().remoteAddress());
     }
 
     /** Behind a proxy, the connection that matters is the one that its header describes. */
@@ -111,6 +120,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
             early.forEach(event -> event.accept(attached));
             early = null;
         }
+        if (tls.peerHasClosed()) {
+            peerEnded();
+        }
     }
 
     /** Whether a handler before this one may treat each message as a unit. */
@@ -134,7 +146,8 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     }
 
     @Override
-    public void setReading(boolean wanted) {
+    public void setReading(boolean asked) {
+        boolean wanted = asked || tls.isHandshaking();
         // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
         if (wanted != reading && !inputEnded) {
             reading = wanted;
@@ -154,7 +167,29 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void send(byte[] data, int offset, int length) {
-        sender.send(ctx.alloc().ioBuffer(length).writeBytes(data, offset, length), length, true);
+        sender.send(data, offset, length);
+    }
+
+    @Override
+    public boolean takesFile(FileChannel file) {
+        return !keepsBoundaries && !tls.isOn() && BorrowedFileRegion.suits(file);
+    }
+
+    @Override
+    public void send(FileChannel file, long position, int count) {
+        sender.send(new BorrowedFileRegion(file, position, count), count, true);
+    }
+
+    @Override
+    public void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
+        if (inputEnded || early != null || !ctx.channel().isActive()) {
+            done.accept(HandshakeWatcher.peerLeft());
+            abort();
+            return;
+        }
+        dataReceived = false;
+        setReading(true);
+        tls.start(engine, received, done);
     }
 
     /** The kernel calls a socket writable only when a third of its buffer is free, which a slow peer takes long to do. */
@@ -167,7 +202,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public boolean canShutdownOutput() {
-        return ctx.channel() instanceof DuplexChannel && tls() == null;
+        return ctx.channel() instanceof DuplexChannel && !tls.isOn();
     }
 
     @Override
@@ -179,6 +214,10 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void close(boolean inputDropped) {
+        if (tls.isOn()) {
+            closeTls(inputDropped);
+            return;
+        }
         // A host's codec may have a last word to say in its close, so the output must not end before that.
         boolean replyAtRisk = !inputEnded && sender.wasUsed() && !scheduler.isClosed();
         if (!replyAtRisk || !canShutdownOutput() || (keepsBoundaries && !inputDropped)) {
@@ -190,6 +229,17 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         }
         linger = new Linger(scheduler, ctx, inputDropped);
         setReading(true);
+    }
+
+    private void closeTls(boolean inputDropped) {
+        if (tls.isHandshaking() || transport == null) {
+            abort();
+        } else if (inputEnded) {
+            tls.close(transport.stallTimeout(), TlsClosing.Peer.ENDED);
+        } else {
+            boolean sending = inputDropped || (sender.wasUsed() && tls.awaitsTickets(dataReceived));
+            tls.close(transport.stallTimeout(), sending ? TlsClosing.Peer.SENDING : TlsClosing.Peer.QUIET);
+        }
     }
 
     @Override
@@ -217,12 +267,12 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public @Nullable SSLSession sslSession() {
-        SslHandler tls = tls();
-        return tls == null ? null : tls.engine().getSession();
+        return tls.session();
     }
 
-    private @Nullable SslHandler tls() {
-        return ctx.pipeline().get(SslHandler.class);
+    @Override
+    public @Nullable String applicationProtocol() {
+        return tls.applicationProtocol();
     }
 
     @Override
@@ -254,6 +304,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
+        tls = new ChannelTls(scheduler, added);
         sender = new Sender(added, this);
     }
 
@@ -280,6 +331,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     }
 
     private void received(ByteBuf bytes) {
+        dataReceived = true;
         if (transport != null) {
             transport.received(new ByteBufChunk(bytes));
         } else {
@@ -300,10 +352,26 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         if (sink != null) {
             sink.eventReceived(event);
         }
-        if (event instanceof ChannelInputShutdownEvent && !inputEnded) {
-            endInput();
-            tell(StreamTransport::eofReceived);
+        if (event instanceof ChannelInputShutdownEvent
+                || event instanceof ChannelInputShutdownReadComplete
+                || (event instanceof SslCloseCompletionEvent && tls.isOn())) {
+            peerEnded();
         }
+    }
+
+    private void peerEnded() {
+        if (inputEnded) {
+            return;
+        }
+        SSLException truncation = tls.truncation();
+        // A closing transport has no reader to mislead, and may have a reply to finish.
+        if (truncation != null && (transport == null || !transport.isClosing())) {
+            fail(truncation);
+            return;
+        }
+        tls.dropFurtherInput();
+        endInput();
+        tell(StreamTransport::eofReceived);
     }
 
     @Override

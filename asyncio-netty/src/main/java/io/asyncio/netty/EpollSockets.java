@@ -4,6 +4,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollDomainSocketChannel;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.socket.DatagramChannel;
@@ -28,6 +30,16 @@ final class EpollSockets extends NativeSockets {
     @Override
     public ServerChannel newServer(SocketAddress local) {
         return new EpollServerSocketChannel(familyOf(local));
+    }
+
+    @Override
+    public Channel newUnixClient() {
+        return new EpollDomainSocketChannel();
+    }
+
+    @Override
+    public ServerChannel newUnixServer() {
+        return new EpollServerDomainSocketChannel();
     }
 
     @Override

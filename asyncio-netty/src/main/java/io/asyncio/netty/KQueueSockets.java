@@ -3,6 +3,8 @@ package io.asyncio.netty;
 import io.netty.channel.Channel;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.kqueue.KQueueDatagramChannel;
+import io.netty.channel.kqueue.KQueueDomainSocketChannel;
+import io.netty.channel.kqueue.KQueueServerDomainSocketChannel;
 import io.netty.channel.kqueue.KQueueServerSocketChannel;
 import io.netty.channel.kqueue.KQueueSocketChannel;
 import io.netty.channel.socket.DatagramChannel;
@@ -25,6 +27,16 @@ final class KQueueSockets extends NativeSockets {
     @Override
     public ServerChannel newServer(SocketAddress local) {
         return new KQueueServerSocketChannel();
+    }
+
+    @Override
+    public Channel newUnixClient() {
+        return new KQueueDomainSocketChannel();
+    }
+
+    @Override
+    public ServerChannel newUnixServer() {
+        return new KQueueServerDomainSocketChannel();
     }
 
     @Override

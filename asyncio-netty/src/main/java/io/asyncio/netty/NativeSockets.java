@@ -3,6 +3,8 @@ package io.asyncio.netty;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.unix.UnixChannelOption;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 
 /** What Netty's native transports share. */
 abstract class NativeSockets implements Sockets {
@@ -14,5 +16,10 @@ abstract class NativeSockets implements Sockets {
     @Override
     public void closeListener(ServerChannel listener) {
         listener.close();
+    }
+
+    @Override
+    public final SocketAddress unixAddress(UnixDomainSocketAddress address) {
+        return new UnixAddresses.Native(address);
     }
 }

@@ -8,7 +8,9 @@ import io.asyncio.VoidBody;
 import io.asyncio.internal.runtime.Clock;
 import io.asyncio.internal.runtime.Failures;
 import io.asyncio.internal.runtime.Log;
+import io.asyncio.internal.transport.FileSending;
 import io.asyncio.internal.transport.LoopIo;
+import io.asyncio.internal.transport.TlsUpgrade;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
 import io.asyncio.net.DatagramEndpoint;
@@ -18,8 +20,13 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
+import io.asyncio.net.Transport;
+import io.asyncio.streams.StreamReaderProtocol;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.channels.FileChannel;
+import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -161,6 +168,34 @@ public final class NettyLoop extends EventLoop {
     public <P extends Protocol> Future<Connection<P>> createConnection(
             ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
         return io.createConnection(factory, address, options);
+    }
+
+    @Override
+    public <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
+        return io.createConnection(factory, socket, options);
+    }
+
+    @Override
+    public <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
+        return io.connectAcceptedSocket(factory, socket, options);
+    }
+
+    @Override
+    public Future<Transport> startTls(Transport transport, Tls tls) {
+        return TlsUpgrade.start(
+                io,
+                transport,
+                tls,
+                () -> transport.protocol() instanceof StreamReaderProtocol stream
+                        ? stream.reader().readBuffered()
+                        : new byte[0]);
+    }
+
+    @Override
+    public Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
+        return FileSending.start(io, transport, file, offset, count);
     }
 
     @Override

@@ -18,12 +18,17 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.channel.socket.SocketChannelConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -66,15 +71,42 @@ final class NettyNetwork implements Network {
     public Future<Wire> connect(SocketAddress remote, @Nullable InetSocketAddress local, ConnectOptions options) {
         Sockets kind = sockets();
         try {
-            Channel channel = kind.newClient(remote);
+            SocketAddress target = forChannels(remote);
+            Channel channel = remote instanceof UnixDomainSocketAddress ? kind.newUnixClient() : kind.newClient(remote);
             channel.config().setConnectTimeoutMillis(0);
             ChannelWire wire = adopt(channel, options.keepAlive());
-            ChannelFuture connecting = local == null ? channel.connect(remote) : channel.connect(remote, local);
+            ChannelFuture connecting = local == null ? channel.connect(target) : channel.connect(target, local);
             connecting.addListener(attempt -> wire.noteAddresses());
             return once(connecting, wire);
         } catch (IOException | RuntimeException failure) {
             return failed(failure);
         }
+    }
+
+    private SocketAddress forChannels(SocketAddress address) throws SocketException {
+        if (address instanceof UnixDomainSocketAddress unix) {
+            UnixAddresses.checkLength(unix);
+            return sockets().unixAddress(unix);
+        }
+        return address;
+    }
+
+    @Override
+    public boolean speaksTls() {
+        return true;
+    }
+
+    @Override
+    public Callable<Wire> adoption(SocketChannel socket, boolean keepAlive) {
+        if (!(sockets() instanceof NioSockets)) {
+            throw new UnsupportedOperationException("Cannot take over " + socket + ": the JDK does not share its"
+                    + " sockets with native back ends. Use a loop on NIO, or connect by address");
+        }
+        return () -> {
+            ChannelWire wire = adopt(NioSockets.wrap(socket), keepAlive);
+            wire.noteAddresses();
+            return wire;
+        };
     }
 
     /** A future of {@code wire} for when {@code step} has succeeded. Any other end closes the wire. */
@@ -111,6 +143,10 @@ final class NettyNetwork implements Network {
             // One read a pass, as in asyncio, so that a pause takes hold at once.
             config.setRecvByteBufAllocator(
                     new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
+            if (!(config instanceof SocketChannelConfig)) {
+                config.setRecvByteBufAllocator(
+                        new UnixHalfClose(config.getRecvByteBufAllocator(), (DuplexChannel) channel));
+            }
             if (keepAlive) {
                 config.setOption(ChannelOption.SO_KEEPALIVE, true);
             }
@@ -122,7 +158,29 @@ final class NettyNetwork implements Network {
 
     @Override
     public Listener listen(SocketAddress local, ServerOptions options, Listener.Owner owner) throws IOException {
-        ServerChannel channel = sockets().newServer(local);
+        if (!(local instanceof UnixDomainSocketAddress path)) {
+            return listen(sockets().newServer(local), local, options, owner);
+        }
+        SocketAddress target = forChannels(path);
+        SocketFile.clearIfStale(path);
+        ServerChannel channel = sockets().newUnixServer();
+        Listener listener = listen(channel, target, options, owner);
+        if (target instanceof UnixAddresses.Native bound) {
+            bound.forget();
+        }
+        try {
+            SocketFile file = new SocketFile(path.getPath());
+            // A host that shuts down closes the channel itself.
+            channel.closeFuture().addListener(closed -> file.removeIfOurs());
+            return new UnixListener(listener, path, file);
+        } catch (IOException removedMeanwhile) {
+            listener.close();
+            throw removedMeanwhile;
+        }
+    }
+
+    private Listener listen(ServerChannel channel, SocketAddress local, ServerOptions options, Listener.Owner owner)
+            throws IOException {
         ChannelListener listener = new ChannelListener(channel, sockets(), options, owner);
         prepare(channel, () -> {
             channel.config().setOption(ChannelOption.SO_REUSEADDR, options.reuseAddress());

@@ -6,6 +6,7 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.nio.NioChannelOption;
 import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.channel.socket.nio.NioDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.socket.nio.NioSocketChannel;
 import java.io.IOException;
@@ -15,6 +16,7 @@ import java.net.ProtocolFamily;
 import java.net.SocketAddress;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
+import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
@@ -34,6 +36,16 @@ final class NioSockets implements Sockets {
     }
 
     @Override
+    public Channel newUnixClient() throws IOException {
+        return new NioDomainSocketChannel(SocketChannel.open(StandardProtocolFamily.UNIX));
+    }
+
+    @Override
+    public ServerChannel newUnixServer() throws IOException {
+        return new NioUnixAcceptor(ServerSocketChannel.open(StandardProtocolFamily.UNIX));
+    }
+
+    @Override
     public DatagramChannel newDatagram(InetSocketAddress local, boolean connected) throws IOException {
         return new NioDatagramChannel(java.nio.channels.DatagramChannel.open(familyOf(local)));
     }
@@ -45,7 +57,22 @@ final class NioSockets implements Sockets {
 
     @Override
     public void closeListener(ServerChannel listener) {
-        ((Acceptor) listener).closeNow();
+        if (listener instanceof Acceptor tcp) {
+            tcp.closeNow();
+        } else {
+            listener.close();
+        }
+    }
+
+    @Override
+    public SocketAddress unixAddress(UnixDomainSocketAddress address) {
+        return address;
+    }
+
+    static Channel wrap(SocketChannel connected) throws IOException {
+        return connected.getLocalAddress() instanceof UnixDomainSocketAddress
+                ? new NioDomainSocketChannel(connected)
+                : new NioSocketChannel(connected);
     }
 
     static ProtocolFamily familyOf(SocketAddress address) {

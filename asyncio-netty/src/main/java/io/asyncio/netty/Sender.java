@@ -7,6 +7,7 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.DefaultChannelProgressivePromise;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.PromiseNotifier;
 
 /**
@@ -26,6 +27,8 @@ final class Sender {
 
     /** Each message in Netty's queue costs far more than a few bytes do in ours. */
     private static final int MOST_MESSAGES = 1024;
+
+    private static final int TLS_RECORD = 16 * 1024;
 
     private final ChannelHandlerContext ctx;
     private final Observer observer;
@@ -48,9 +51,10 @@ final class Sender {
 
     void send(Outbox outbox) {
         int room = Wire.MAX_CHUNK;
+        int piece = largestPiece();
         for (int messages = 1; ; messages++) {
             Outbox.Parcel parcel = outbox.takeParcel();
-            long size = parcel != null ? parcel.size() : outbox.bytesAhead(room);
+            long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
             Object message;
             if (parcel instanceof NettyParcel ready) {
                 message = ready.message();
@@ -68,6 +72,19 @@ final class Sender {
                 return;
             }
         }
+    }
+
+    void send(byte[] data, int offset, int length) {
+        int piece = largestPiece();
+        for (int left = length; left > 0; left -= piece) {
+            int size = Math.min(left, piece);
+            send(ctx.alloc().ioBuffer(size).writeBytes(data, offset + length - left, size), size, size == left);
+        }
+    }
+
+    /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
+    private int largestPiece() {
+        return ctx.pipeline().get(SslHandler.class) != null ? TLS_RECORD : Wire.MAX_CHUNK;
     }
 
     void send(Object message, long size, boolean flush) {

@@ -4,6 +4,7 @@ import io.netty.channel.ChannelException;
 import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.channel.unix.Errors;
 import io.netty.handler.codec.DecoderException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.BindException;
@@ -24,6 +25,10 @@ final class SocketFailures {
         Throwable cause = unwrap(failure);
         if (cause instanceof ClosedChannelException) {
             return caused(new SocketException("The connection is closed"), cause);
+        }
+        if (cause instanceof FileNotFoundException && cause.getMessage() == null) {
+            // How the native back ends say that a Unix socket's path is missing.
+            return caused(new SocketException("No such file or directory"), cause);
         }
         String message = String.valueOf(cause.getMessage());
         if (message.startsWith("epoll_ctl") && message.contains("No such file")) {

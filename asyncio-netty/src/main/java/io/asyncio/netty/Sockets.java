@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
 
 /**
  * Makes the channels of one kind of Netty I/O. A socket has the family of its address: left to choose, both the JDK
@@ -18,6 +19,13 @@ interface Sockets {
     Channel newClient(SocketAddress remote) throws IOException;
 
     ServerChannel newServer(SocketAddress local) throws IOException;
+
+    Channel newUnixClient() throws IOException;
+
+    ServerChannel newUnixServer() throws IOException;
+
+    /** {@code address} as these channels take it. */
+    SocketAddress unixAddress(UnixDomainSocketAddress address);
 
     DatagramChannel newDatagram(InetSocketAddress local, boolean connected) throws IOException;
 

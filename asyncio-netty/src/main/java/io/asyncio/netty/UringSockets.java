@@ -7,6 +7,8 @@ import io.netty.channel.socket.SocketProtocolFamily;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import io.netty.channel.uring.IoUringDatagramChannel;
+import io.netty.channel.uring.IoUringDomainSocketChannel;
+import io.netty.channel.uring.IoUringServerDomainSocketChannel;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import io.netty.channel.uring.IoUringSocketChannel;
 import java.io.IOException;
@@ -29,6 +31,16 @@ final class UringSockets extends NativeSockets {
     @Override
     public ServerChannel newServer(SocketAddress local) {
         return new IoUringServerSocketChannel();
+    }
+
+    @Override
+    public Channel newUnixClient() {
+        return new IoUringDomainSocketChannel();
+    }
+
+    @Override
+    public ServerChannel newUnixServer() {
+        return new IoUringServerDomainSocketChannel();
     }
 
     @Override

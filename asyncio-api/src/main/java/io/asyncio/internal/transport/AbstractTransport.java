@@ -113,6 +113,11 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
 
     void retrySend() {}
 
+    /** Whether input must wait, whatever the protocol wants. */
+    boolean isInputHeld() {
+        return false;
+    }
+
     /** The heap that queued output takes beyond its bytes. */
     long overhead() {
         return 0;
@@ -167,7 +172,7 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
 
     @Override
     public final boolean isReading() {
-        return !readingPaused && state == State.OPEN;
+        return !readingPaused && !isInputHeld() && state == State.OPEN;
     }
 
     @Override
@@ -314,12 +319,13 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
         return state == State.OPEN
                 && started
                 && !readingPaused
+                && !isInputHeld()
                 && !holdsEnough()
                 && (backlog == null || !backlog.isPausedByBudget());
     }
 
     final boolean mayDeliver() {
-        return started && !readingPaused && (state == State.OPEN || state == State.FAILING);
+        return started && !readingPaused && !isInputHeld() && (state == State.OPEN || state == State.FAILING);
     }
 
     /** Whether an event from the wire may go straight to the protocol. */

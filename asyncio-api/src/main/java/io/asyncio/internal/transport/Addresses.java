@@ -6,6 +6,7 @@ import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.NoRouteToHostException;
 import java.net.SocketException;
+import java.net.UnixDomainSocketAddress;
 import org.jspecify.annotations.Nullable;
 
 /** Puts addresses into messages. */
@@ -17,6 +18,9 @@ public final class Addresses {
         if (address instanceof InetSocketAddress inet) {
             String host = inet.getHostString();
             return (host.contains(":") ? "[" + host + "]" : host) + ":" + inet.getPort();
+        }
+        if (address instanceof UnixDomainSocketAddress unix && unix.toString().isEmpty()) {
+            return "an unnamed Unix socket";
         }
         return String.valueOf(address);
     }

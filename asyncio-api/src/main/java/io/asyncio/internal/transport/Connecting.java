@@ -2,7 +2,6 @@ package io.asyncio.internal.transport;
 
 import io.asyncio.TimerHandle;
 import io.asyncio.net.ConnectOptions;
-import io.asyncio.net.Connection;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import java.io.IOException;
@@ -17,19 +16,18 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Connects to the first of a host's addresses that answers, and gives the connection its protocol. */
-final class Connecting<P extends Protocol> extends Opening<Connection<P>> {
-    private final ProtocolFactory<P> factory;
+final class Connecting<P extends Protocol> extends StreamOpening<P> {
     private final SocketAddress remote;
     private final ConnectOptions options;
     private final ArrayDeque<SocketAddress> untried = new ArrayDeque<>();
     private final List<IOException> failures = new ArrayList<>();
     private List<InetSocketAddress> locals = List.of();
     private int attemptsUnderWay;
+    private boolean answered;
     private @Nullable TimerHandle nextAttempt;
 
     Connecting(LoopIo io, ProtocolFactory<P> factory, SocketAddress remote, ConnectOptions options) {
-        super(io);
-        this.factory = factory;
+        super(io, factory, TransportSettings.of(options).dialling(remote), options.tls());
         this.remote = remote;
         this.options = options;
     }
@@ -102,6 +100,9 @@ final class Connecting<P extends Protocol> extends Opening<Connection<P>> {
     }
 
     private void failed(SocketAddress address, Throwable cause) {
+        if (answered) {
+            return;
+        }
         attemptsUnderWay--;
         failures.add(Addresses.connectFailed(address, cause));
         if (!untried.isEmpty()) {
@@ -112,15 +113,13 @@ final class Connecting<P extends Protocol> extends Opening<Connection<P>> {
     }
 
     private void connected(Wire wire) throws Exception {
-        P protocol = LoopIo.create(factory, wire);
-        StreamTransport transport = StreamTransport.open(io, wire, protocol, TransportSettings.of(options));
-        opened(new Connection<>(transport, protocol));
-        // Behind the caller's wake-up, so that it has the connection before the protocol has data.
-        loop().callSoon(transport::startReading);
-    }
-
-    @Override
-    protected void resultDropped(Connection<P> connection) {
-        connection.transport().close();
+        // A TLS handshake takes long enough for a second address to answer.
+        if (answered) {
+            wire.abort();
+            return;
+        }
+        answered = true;
+        cancelNextAttempt();
+        establish(wire);
     }
 }

@@ -15,8 +15,10 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -68,6 +70,7 @@ public final class LoopIo {
         if (addresses.isEmpty()) {
             throw new IllegalArgumentException("createServer needs an address; \"0.0.0.0\" or \"::\" means all");
         }
+        checkSpeaks(options.tls());
         SocketServer server = new SocketServer(this, requireNonNull(factory, "factory"), options, clientLoops);
         return new Listening(this, server, List.copyOf(addresses)).start();
     }
@@ -76,6 +79,29 @@ public final class LoopIo {
             ProtocolFactory<P> factory, SocketAddress remote, ConnectOptions options) {
         scheduler.checkThread("EventLoop.createConnection");
         return new Connecting<>(this, requireNonNull(factory, "factory"), remote, options).start();
+    }
+
+    public <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
+        scheduler.checkThread("EventLoop.createConnection");
+        requireNonNull(factory, "factory");
+        return new Adopting<>(this, factory, socket, options.keepAlive(), TransportSettings.of(options), options.tls())
+                .start();
+    }
+
+    public <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
+        scheduler.checkThread("EventLoop.connectAcceptedSocket");
+        requireNonNull(factory, "factory");
+        TransportSettings settings = TransportSettings.of(options, () -> {});
+        return new Adopting<>(this, factory, socket, options.keepAlive(), settings, options.tls()).start();
+    }
+
+    void checkSpeaks(@Nullable Tls tls) {
+        if (tls != null && (network == null || !network.speaksTls())) {
+            throw new UnsupportedOperationException(
+                    "There is no TLS on " + loop() + " or over pipes; leave TLS out, or use sockets on a NettyLoop");
+        }
     }
 
     public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(

@@ -8,7 +8,9 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.nio.channels.SocketChannel;
 import java.util.List;
+import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's sockets. Every address that it is given is resolved. */
@@ -24,4 +26,13 @@ public interface Network {
 
     Future<DatagramWire> openDatagram(
             InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options);
+
+    default boolean speaksTls() {
+        return false;
+    }
+
+    /** Checks that it can take over {@code socket}, and returns the step that does so, on the loop's thread. */
+    default Callable<Wire> adoption(SocketChannel socket, boolean keepAlive) {
+        throw new UnsupportedOperationException("Cannot take over " + socket + ": this loop has no real network");
+    }
 }

@@ -5,8 +5,10 @@ import io.asyncio.internal.runtime.Job;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.Variables;
 import io.asyncio.net.Protocol;
+import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import java.io.IOException;
+import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,7 @@ final class ServerClient extends Job {
     private final LoopIo io;
     private final Scheduler scheduler;
     private final Listener.Accepted connection;
+    private @Nullable Handshake handshake;
     private @Nullable StreamTransport transport;
 
     ServerClient(SocketServer server, LoopIo io, Listener.Accepted connection) {
@@ -45,6 +48,8 @@ final class ServerClient extends Job {
         Runnable act = () -> {
             if (transport != null) {
                 action.accept(transport);
+            } else if (handshake != null) {
+                handshake.close();
             }
         };
         if (scheduler.isUsableHere() && transport != null) {
@@ -77,6 +82,23 @@ final class ServerClient extends Job {
             server.forget(this);
             return;
         }
+        Tls tls = server.options.tls();
+        if (tls == null) {
+            open(wire, protocol);
+            return;
+        }
+        handshake = new Handshake(io, wire, tls, tls.newEngine(), failure -> {
+            if (failure == null) {
+                open(wire, protocol);
+            } else {
+                server.forget(this);
+            }
+        });
+        handshake.begin(List.of());
+    }
+
+    private void open(Wire wire, Protocol protocol) {
+        handshake = null;
         transport = StreamTransport.open(
                 io, wire, protocol, TransportSettings.of(server.options, () -> server.forget(this)));
         transport.startReading();

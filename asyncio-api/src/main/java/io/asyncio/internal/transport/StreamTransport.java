@@ -5,6 +5,7 @@ import io.asyncio.internal.runtime.Variables;
 import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
+import io.asyncio.net.WriteBufferLimits;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -40,6 +41,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     private boolean inputDropped;
     private @Nullable Throwable failure;
     private @Nullable TimerHandle lastInputTimer;
+    private @Nullable Interlude interlude;
 
     /** The wire will call {@link #readComplete}, so what the protocol asks for needs no place in the loop's queue. */
     private boolean inRead;
@@ -60,6 +62,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     public static StreamTransport open(LoopIo io, Wire wire, Protocol protocol, TransportSettings settings) {
         StreamTransport transport = new StreamTransport(io, wire, protocol, settings);
         wire.attach(transport);
+        if (wire.sslSession() != null) {
+            transport.useTlsMarks();
+        }
         transport.open(target -> target.connectionMade(transport));
         return transport;
     }
@@ -105,6 +110,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     private boolean admitWrite(long length) {
         scheduler.checkThread("Transport.write");
+        checkNoInterlude("write to");
         if (outputEof != Eof.NOT_YET) {
             throw new IllegalStateException("Cannot write to " + this + " after writeEof()");
         }
@@ -183,18 +189,22 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     long overhead() {
-        return outbox.overhead();
+        return outbox.overhead() - (interlude == null ? 0 : interlude.bytesOnDisk());
     }
 
     @Override
     boolean canPush() {
-        return wire.inFlight() == 0 && (!outbox.isEmpty() || outputEof == Eof.WAITING);
+        return wire.inFlight() == 0
+                && (!outbox.isEmpty() || (interlude != null ? interlude.isReady() : outputEof == Eof.WAITING));
     }
 
     @Override
     void push() {
         while (takesOutput() && canPush()) {
-            if (outbox.isEmpty()) {
+            if (outbox.isEmpty() && interlude != null) {
+                interlude.proceed();
+                return;
+            } else if (outbox.isEmpty()) {
                 outputEof = Eof.PASSED_ON;
                 wire.shutdownOutput();
             } else {
@@ -226,6 +236,64 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         } else {
             super.syncSoon();
         }
+    }
+
+    // TLS and files
+
+    /** {@code given}, if {@code method} may begin an {@link Interlude} on it. */
+    static StreamTransport readyFor(String method, LoopIo io, Transport given) {
+        io.scheduler().checkThread("EventLoop." + method);
+        if (!(given instanceof StreamTransport ours) || ours.scheduler != io.scheduler()) {
+            throw new IllegalArgumentException(method + " needs a transport that " + io.loop() + " made, not " + given);
+        }
+        ours.checkNoInterlude("call " + method + " on");
+        if (ours.outputEof != Eof.NOT_YET || (ours.wire.isPipe() && !ours.canWriteEof())) {
+            throw new IllegalStateException("Cannot call " + method + " on " + ours + ", whose output has ended");
+        }
+        return ours;
+    }
+
+    private void checkNoInterlude(String what) {
+        if (interlude != null) {
+            throw new IllegalStateException(
+                    "Cannot " + what + " " + this + " during " + interlude + "; await that first");
+        }
+    }
+
+    void beginInterlude(Interlude begun) {
+        interlude = begun;
+        syncSoon();
+    }
+
+    void endInterlude() {
+        interlude = null;
+        deliverSoon();
+        syncSoon();
+    }
+
+    private void cutInterlude(@Nullable Throwable cause) {
+        Interlude cut = interlude;
+        interlude = null;
+        if (cut != null) {
+            cut.cutShort(cause);
+        }
+    }
+
+    @Override
+    boolean isInputHeld() {
+        return interlude != null;
+    }
+
+    /** Marks that the user chose stay. */
+    void useTlsMarks() {
+        if (writeBufferLimits().equals(WriteBufferLimits.DEFAULT)) {
+            setWriteBufferLimits(WriteBufferLimits.TLS);
+        }
+    }
+
+    /** How long a closing wire may wait for its peer. */
+    public Duration stallTimeout() {
+        return settings.stallTimeout();
     }
 
     // What the wire calls
@@ -305,6 +373,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             end(Ending.RESET, failure);
             return;
         }
+        cutInterlude(failure);
         stopOutput(State.FAILING);
         if (wireEnded || inputEof != Eof.NOT_YET) {
             wireEnded(null);
@@ -442,8 +511,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         if (lastInputTimer != null) {
             lastInputTimer.cancel();
         }
+        boolean cut = state == State.FAILING || (interlude != null && interlude.isPartlySent());
+        cutInterlude(cause != null ? cause : failure);
         // After a failed send, the peer must not take what it has for the whole.
-        super.end(state == State.FAILING && how != Ending.LEAVE ? Ending.RESET : how, cause != null ? cause : failure);
+        super.end(cut && how != Ending.LEAVE ? Ending.RESET : how, cause != null ? cause : failure);
     }
 
     @Override
@@ -474,5 +545,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     public @Nullable SSLSession sslSession() {
         return wire.sslSession();
+    }
+
+    @Override
+    public @Nullable String applicationProtocol() {
+        return wire.applicationProtocol();
     }
 }

@@ -1,5 +1,9 @@
 package io.asyncio.internal.transport;
 
+import java.nio.channels.FileChannel;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
@@ -58,5 +62,27 @@ public interface Wire extends BaseWire {
 
     default @Nullable SSLSession sslSession() {
         return null;
+    }
+
+    default @Nullable String applicationProtocol() {
+        return null;
+    }
+
+    /**
+     * Begins a TLS handshake, with nothing in flight, and tells {@code done} null or the failure. After a failure the
+     * wire closes by itself. Called only where {@link Network#speaksTls}.
+     */
+    default void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
+        throw new UnsupportedOperationException(this + " cannot speak TLS");
+    }
+
+    /** Whether it can send from {@code file} with no copy in memory. */
+    default boolean takesFile(FileChannel file) {
+        return false;
+    }
+
+    /** As {@link #send(Outbox)}, for a stretch of a file that it {@link #takesFile takes}, and does not close. */
+    default void send(FileChannel file, long position, int count) {
+        throw new UnsupportedOperationException(this + " cannot send from a file");
     }
 }

@@ -9,6 +9,7 @@ import io.asyncio.examples.cli.NettyHost;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.NettyLoopGroup;
@@ -17,7 +18,9 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.Streams;
 import io.asyncio.sync.AsyncEvent;
+import java.nio.file.Path;
 import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -43,6 +46,14 @@ public final class EchoServerCommand implements Callable<Integer> {
     @Option(names = "--io", description = "nio (the default), epoll or io_uring.")
     IoBackend io = IoBackend.NIO;
 
+    @Option(names = "--cert", paramLabel = "PEM", description = "Speak TLS, with this certificate and its issuers.")
+    @Nullable
+    Path cert;
+
+    @Option(names = "--key", paramLabel = "PEM", description = "The certificate's private key. Default: the same file.")
+    @Nullable
+    Path key;
+
     @Override
     public Integer call() throws Exception {
         if (loops < 1) {
@@ -51,15 +62,23 @@ public final class EchoServerCommand implements Callable<Integer> {
         if (udp && lines) {
             throw new IllegalArgumentException("--lines is for TCP; leave out it or --udp");
         }
+        if (cert == null && key != null) {
+            throw new IllegalArgumentException("--key needs --cert");
+        }
+        if (udp && cert != null) {
+            throw new IllegalArgumentException("--cert is for TCP; leave out it or --udp");
+        }
+        Tls tls = cert == null ? null : Tls.server(cert, key != null ? key : cert);
+        ServerOptions options = tls == null ? ServerOptions.DEFAULT : ServerOptions.DEFAULT.withTls(tls);
         if (style == Style.EMBEDDED && udp) {
             NettyApp.serveUdp(NettyHost.start(io, loops), address);
         } else if (style == Style.EMBEDDED) {
-            NettyApp.serveTcp(NettyHost.start(io, loops), address, this::protocol);
+            NettyApp.serveTcp(NettyHost.start(io, loops), address, tls, this::protocol);
         } else if (loops > 1 && !udp) {
             try (NettyLoopGroup group = NettyLoopGroup.create(loops, io);
                     Runner runner = new Runner()) {
                 runner.run(() -> address.serve(
-                        await(group.createServer(this::protocol, address.host(), address.port(), options()))));
+                        await(group.createServer(this::protocol, address.host(), address.port(), options))));
             }
         } else {
             try (Runner runner = new Runner(() -> NettyLoop.create(io))) {
@@ -68,16 +87,12 @@ public final class EchoServerCommand implements Callable<Integer> {
                         serveUdp();
                     } else {
                         address.serve(await(getRunningLoop()
-                                .createServer(this::protocol, address.host(), address.port(), options())));
+                                .createServer(this::protocol, address.host(), address.port(), options)));
                     }
                 });
             }
         }
         return 0;
-    }
-
-    private ServerOptions options() {
-        return ServerOptions.DEFAULT;
     }
 
     /** A stream server is a protocol server too: {@code Streams.startServer} makes this same protocol. */

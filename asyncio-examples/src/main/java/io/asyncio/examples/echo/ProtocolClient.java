@@ -16,6 +16,9 @@ final class ProtocolClient implements Protocol {
     private final ByteArrayOutputStream received = new ByteArrayOutputStream();
     private final byte[] message;
 
+    @SuppressWarnings("NullAway.Init")
+    private Transport transport;
+
     private ProtocolClient(byte[] message) {
         this.message = message;
     }
@@ -32,13 +35,25 @@ final class ProtocolClient implements Protocol {
 
     @Override
     public void connectionMade(Transport transport) {
+        this.transport = transport;
         transport.write(message);
-        transport.writeEof();
+        if (transport.canWriteEof()) {
+            transport.writeEof();
+        }
+        closeIfAnswered();
     }
 
     @Override
     public void dataReceived(byte[] data) {
         received.writeBytes(data);
+        closeIfAnswered();
+    }
+
+    /** TLS has no half close, so the server cannot know when to end the reply. Its length tells. */
+    private void closeIfAnswered() {
+        if (!transport.canWriteEof() && received.size() >= message.length) {
+            transport.close();
+        }
     }
 
     @Override

@@ -16,6 +16,10 @@ final class StreamClient {
     static byte[] overTcp(String host, int port, ConnectOptions options, byte[] message) throws IOException {
         try (StreamPair server = Streams.openConnection(host, port, options)) {
             server.writer().write(message);
+            if (!server.writer().canWriteEof()) {
+                // TLS has no half close, so the server cannot know when to end the reply. Its length tells.
+                return server.reader().readExactly(message.length);
+            }
             server.writer().writeEof();
             return server.reader().readAll();
         }

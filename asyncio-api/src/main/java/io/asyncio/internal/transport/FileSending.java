@@ -1,0 +1,164 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.Future;
+import io.asyncio.internal.transport.AbstractTransport.Ending;
+import io.asyncio.net.Transport;
+import java.io.IOException;
+import java.net.SocketException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends a stretch of a file, one piece at a time, so that memory does not grow with its length. Only the loop's thread
+ * touches the file: a task's thread may have been interrupted, and the JDK would then close it.
+ */
+public final class FileSending implements Interlude {
+    private static final int PIECES_PER_TURN = 4;
+    private static final int COPIED_PIECE = 64 * 1024;
+
+    private final StreamTransport transport;
+    private final Wire wire;
+    private final FileChannel file;
+    private final long offset;
+    private final long most;
+    private final Future<Long> result;
+    private long handedOver;
+    private boolean pieceOnDisk;
+    private boolean turnAwaited;
+    private boolean over;
+    private @Nullable ByteBuffer buffer;
+
+    private FileSending(StreamTransport transport, FileChannel file, long offset, long most) {
+        this.transport = transport;
+        this.wire = transport.wire();
+        this.file = Objects.requireNonNull(file, "file");
+        this.offset = offset;
+        this.most = most;
+        this.result = transport.io.loop().createFuture();
+    }
+
+    public static Future<Long> start(LoopIo io, Transport given, FileChannel file, long offset, long count) {
+        StreamTransport transport = StreamTransport.readyFor("sendFile", io, given);
+        if (offset < 0 || count < 0) {
+            throw new IllegalArgumentException(
+                    "sendFile needs an offset and a count of 0 or more, not " + offset + " and " + count);
+        }
+        FileSending sending = new FileSending(transport, file, offset, Math.min(count, Long.MAX_VALUE - offset));
+        if (transport.isClosing()) {
+            sending.result.setException(new SocketException("Cannot send a file on " + transport + ": it is closed"));
+        } else {
+            transport.beginInterlude(sending);
+            sending.result.addDoneCallback(done -> sending.stopIfCancelled());
+        }
+        return sending.result;
+    }
+
+    @Override
+    public boolean isReady() {
+        return true;
+    }
+
+    @Override
+    public void proceed() {
+        stopIfCancelled();
+        if (turnAwaited) {
+            return;
+        }
+        try {
+            for (int pieces = 0; !over && wire.inFlight() == 0; pieces++) {
+                if (pieces == PIECES_PER_TURN) {
+                    awaitTurn();
+                    return;
+                }
+                if (!sendPiece()) {
+                    file.position(offset + handedOver);
+                    over = true;
+                    result.trySetResult(handedOver);
+                    transport.endInterlude();
+                }
+            }
+        } catch (IOException | RuntimeException cause) {
+            stop(new IOException("Cannot read the file for " + transport + ": " + cause, cause));
+        }
+    }
+
+    /** A peer that keeps up must not have the loop to itself. */
+    private void awaitTurn() {
+        turnAwaited = true;
+        transport.io.loop().callSoon(() -> {
+            turnAwaited = false;
+            transport.syncSoon();
+        });
+    }
+
+    /** Returns false at the end of the stretch, or of the file. */
+    private boolean sendPiece() throws IOException {
+        long position = offset + handedOver;
+        int wanted = (int) Math.min(most - handedOver, Wire.MAX_CHUNK);
+        int present = (int) Math.max(0, Math.min(wanted, file.size() - position));
+        pieceOnDisk = present > 0 && wire.takesFile(file);
+        if (pieceOnDisk) {
+            if (handedOver == 0) {
+                // A file that cannot be read would otherwise show as a failure of the connection.
+                file.read(ByteBuffer.allocate(1), position);
+            }
+            count(present);
+            wire.send(file, position, present);
+            return true;
+        }
+        // Also past the size, which is 0 for the files that the system makes up as they are read.
+        ByteBuffer piece = buffer != null ? buffer : ByteBuffer.allocate(COPIED_PIECE);
+        buffer = piece;
+        int read = file.read(piece.clear().limit(Math.min(wanted, COPIED_PIECE)), position);
+        if (read > 0) {
+            count(read);
+            wire.send(piece.array(), 0, read);
+        }
+        return read > 0;
+    }
+
+    private void count(int bytes) {
+        handedOver += bytes;
+        transport.written += bytes;
+    }
+
+    private void stopIfCancelled() {
+        if (result.isCancelled() && !over) {
+            stop(new SocketException("sendFile on " + transport + " was cancelled part-way"));
+        }
+    }
+
+    private void stop(IOException failure) {
+        if (isPartlySent()) {
+            transport.end(Ending.RESET, failure);
+        } else {
+            over = true;
+            result.trySetException(failure);
+            transport.endInterlude();
+        }
+    }
+
+    @Override
+    public void cutShort(@Nullable Throwable cause) {
+        over = true;
+        result.trySetException(
+                cause != null ? cause : new SocketException("Cannot send a file on " + transport + ": it was aborted"));
+    }
+
+    @Override
+    public boolean isPartlySent() {
+        return handedOver > 0;
+    }
+
+    @Override
+    public long bytesOnDisk() {
+        return pieceOnDisk ? wire.inFlight() : 0;
+    }
+
+    @Override
+    public String toString() {
+        return "sendFile";
+    }
+}

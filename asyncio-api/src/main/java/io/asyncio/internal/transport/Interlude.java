@@ -1,0 +1,28 @@
+package io.asyncio.internal.transport;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that has a stream's wire to itself, once the earlier writes have gone: a TLS handshake, or a file. Meanwhile the
+ * transport delivers no input and refuses writes. Its {@code toString} is the method that the user called.
+ */
+interface Interlude {
+    /** Whether it has a use for an idle wire. */
+    boolean isReady();
+
+    /** On the loop's thread, with nothing in flight. */
+    void proceed();
+
+    /** The transport has stopped sending, and has let go of this. */
+    void cutShort(@Nullable Throwable cause);
+
+    /** Whether the peer has only a part of it, and must not take that for the whole. */
+    default boolean isPartlySent() {
+        return false;
+    }
+
+    /** The bytes in flight that take no memory. */
+    default long bytesOnDisk() {
+        return 0;
+    }
+}

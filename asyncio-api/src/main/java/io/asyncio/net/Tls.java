@@ -1,0 +1,287 @@
+package io.asyncio.net;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.tls.Credentials;
+import io.asyncio.internal.tls.PemFiles;
+import java.io.IOException;
+import java.net.SocketAddress;
+import java.nio.file.Path;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SNIServerName;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLParameters;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The TLS settings of one side, client or server. Immutable: each {@code with…} method returns a changed copy. Make one
+ * at start-up and share it, for the methods that take files read and check them at once.
+ *
+ * <pre>{@code
+ * ServerOptions.DEFAULT.withTls(Tls.server(Path.of("chain.pem"), Path.of("key.pem")))
+ * ConnectOptions.DEFAULT.withTls(Tls.client())
+ * }</pre>
+ */
+public final class Tls {
+    /** Whether a server asks its clients for a certificate. One that is presented must be trusted. */
+    public enum ClientCertificate {
+        /** It does not ask. */
+        NONE,
+        /** It asks, and also admits a client that has none. */
+        OPTIONAL,
+        /** It refuses a client that has none. */
+        REQUIRED
+    }
+
+    private final boolean server;
+    private final SSLContext context;
+
+    /** Null where the context is the caller's. */
+    private final @Nullable Credentials credentials;
+
+    private ClientCertificate clientCertificate = ClientCertificate.NONE;
+    private @Nullable String serverName;
+    private boolean checksName = true;
+    private List<String> applicationProtocols = List.of();
+    private List<String> versions = List.of();
+    private Duration handshakeTimeout = Duration.ofSeconds(60);
+    private BiConsumer<@Nullable SocketAddress, IOException> handshakeFailureHandler = (peer, failure) -> {};
+
+    private Tls(boolean server, SSLContext context, @Nullable Credentials credentials) {
+        this.server = server;
+        this.context = requireNonNull(context, "context");
+        this.credentials = credentials;
+    }
+
+    /** A client that trusts the JVM's authorities, and checks the server's name. */
+    public static Tls client() {
+        try {
+            return new Tls(false, SSLContext.getDefault(), Credentials.OF_CLIENT);
+        } catch (NoSuchAlgorithmException cause) {
+            throw new IllegalStateException(
+                    "The JVM's default SSLContext is unusable; check the javax.net.ssl properties", cause);
+        }
+    }
+
+    /** A client with the keys and trust of {@code context}. It checks the server's name. */
+    public static Tls client(SSLContext context) {
+        return new Tls(false, context, null);
+    }
+
+    /** A server with the keys and trust of {@code context}. */
+    public static Tls server(SSLContext context) {
+        return new Tls(true, context, null);
+    }
+
+    /** A server with a certificate from PEM files: see {@link #withCertificate(Path, Path, char[])}. */
+    public static Tls server(Path chain, Path key) throws IOException {
+        return server(chain, key, null);
+    }
+
+    /** As {@link #server(Path, Path)}, for a key that may be encrypted. */
+    public static Tls server(Path chain, Path key, char @Nullable [] password) throws IOException {
+        Credentials credentials = Credentials.OF_SERVER.with(PemFiles.identity(chain, key, password));
+        return new Tls(true, credentials.newContext(), credentials);
+    }
+
+    /** As {@link #withCertificate(Path, Path, char[])}, for a key that is not encrypted. */
+    public Tls withCertificate(Path chain, Path key) throws IOException {
+        return withCertificate(chain, key, null);
+    }
+
+    /**
+     * Adds a certificate to present. A server that has several picks by the name that the client asks for (SNI), and
+     * otherwise presents its first.
+     *
+     * @param chain a PEM file with the certificate, and then its issuers
+     * @param key a PEM file, perhaps the same one, with the private key: PKCS#8, or traditional RSA or EC
+     * @param password for an encrypted key. It is not kept.
+     * @throws IOException if a file cannot be read, the password is wrong, or the key is not the certificate's
+     */
+    public Tls withCertificate(Path chain, Path key, char @Nullable [] password) throws IOException {
+        return using(ownCredentials("withCertificate").with(PemFiles.identity(chain, key, password)));
+    }
+
+    /**
+     * Trusts the certificates in a PEM file, and no others. A server then requires a certificate of each client, unless
+     * {@link #withClientCertificate} has made that optional.
+     */
+    public Tls withTrust(Path authorities) throws IOException {
+        Tls copy = using(ownCredentials("withTrust").trusting(PemFiles.certificates(authorities)));
+        if (server && clientCertificate == ClientCertificate.NONE) {
+            copy.clientCertificate = ClientCertificate.REQUIRED;
+        }
+        return copy;
+    }
+
+    /** For a server: whether it asks for its clients' certificates. With PEM files, call {@link #withTrust} first. */
+    public Tls withClientCertificate(ClientCertificate wanted) {
+        checkSide(true, "withClientCertificate");
+        if (wanted != ClientCertificate.NONE && credentials != null && credentials.trustsNobody()) {
+            throw new IllegalStateException("Say whose client certificates to accept: call withTrust first");
+        }
+        return with(copy -> copy.clientCertificate = requireNonNull(wanted, "wanted"));
+    }
+
+    /** For a client: the name to ask for (SNI) and to check. By default, the host that it connects to. */
+    public Tls withServerName(String name) {
+        checkSide(false, "withServerName");
+        if (name.isBlank()) {
+            throw new IllegalArgumentException("The server name is empty; to check none, use withoutNameCheck()");
+        }
+        return with(copy -> copy.serverName = name);
+    }
+
+    /**
+     * For a client: accepts a trusted certificate whatever name it is for. Anyone who has one from a trusted authority
+     * can then pose as the server, so use it only with {@link #withTrust} and an authority of your own.
+     */
+    public Tls withoutNameCheck() {
+        checkSide(false, "withoutNameCheck");
+        return with(copy -> copy.checksName = false);
+    }
+
+    /**
+     * The protocols to offer (ALPN), such as {@code "h2"}, best first. {@link Transport#applicationProtocol} gives the
+     * server's choice. If both sides offer some and share none, the handshake fails.
+     */
+    public Tls withApplicationProtocols(String... protocols) {
+        // Refuses an empty name now, not in each handshake.
+        new SSLParameters().setApplicationProtocols(protocols);
+        return with(copy -> copy.applicationProtocols = List.of(protocols));
+    }
+
+    /** The versions to allow, such as {@code "TLSv1.3"}. By default, those of the context: 1.3 and 1.2. */
+    public Tls withVersions(String... versions) {
+        List<String> supported = List.of(context.getSupportedSSLParameters().getProtocols());
+        if (versions.length == 0 || !supported.containsAll(List.of(versions))) {
+            throw new IllegalArgumentException(
+                    "withVersions needs some of " + supported + ", not " + List.of(versions));
+        }
+        return with(copy -> copy.versions = List.of(versions));
+    }
+
+    /** How long a handshake may take. 60 s by default. */
+    public Tls withHandshakeTimeout(Duration timeout) {
+        return with(copy -> copy.handshakeTimeout = OptionChecks.positive("handshakeTimeout", timeout));
+    }
+
+    /**
+     * Tells {@code handler} the peer's address and the failure, as a callback on the connection's loop, whenever a
+     * handshake fails or times out. This is how a server learns of it; by default it drops such a client in silence.
+     */
+    public Tls withHandshakeFailureHandler(BiConsumer<@Nullable SocketAddress, IOException> handler) {
+        return with(copy -> copy.handshakeFailureHandler = requireNonNull(handler, "handler"));
+    }
+
+    /** Whether these are a server's settings. */
+    public boolean isServer() {
+        return server;
+    }
+
+    /** See {@link #withHandshakeTimeout}. */
+    public Duration handshakeTimeout() {
+        return handshakeTimeout;
+    }
+
+    /** See {@link #withHandshakeFailureHandler}. */
+    public BiConsumer<@Nullable SocketAddress, IOException> handshakeFailureHandler() {
+        return handshakeFailureHandler;
+    }
+
+    /** As {@link #newEngine(String, int)}, for a server, or a client that has a server name. */
+    public SSLEngine newEngine() {
+        return newEngine(null, -1);
+    }
+
+    /**
+     * An engine with these settings, such as for a Netty {@code SslHandler} of your own. The handshake's timeout and
+     * failure handler are not an engine's concern.
+     *
+     * @param host what a client connects to, or null if that is not known
+     * @param port with the name, what a client resumes sessions by; or -1
+     * @throws IllegalArgumentException if a client is to check the name, and has none
+     */
+    public SSLEngine newEngine(@Nullable String host, int port) {
+        String given = server ? null : serverName != null ? serverName : host;
+        if (!server && checksName && given == null) {
+            throw new IllegalArgumentException("There is no host name to check the server's certificate against;"
+                    + " give one with Tls.withServerName, or opt out with Tls.withoutNameCheck");
+        }
+        // A certificate has neither the brackets of an IPv6 address nor the last dot of an absolute name.
+        String name = given == null ? null : given.replaceAll("^\\[|]$|\\.$", "");
+        SSLEngine engine = context.createSSLEngine(name, port);
+        engine.setUseClientMode(!server);
+        SSLParameters parameters = engine.getSSLParameters();
+        if (!server && checksName) {
+            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        }
+        if (name != null) {
+            parameters.setServerNames(indication(name));
+        }
+        if (clientCertificate == ClientCertificate.REQUIRED) {
+            parameters.setNeedClientAuth(true);
+        } else if (clientCertificate == ClientCertificate.OPTIONAL) {
+            parameters.setWantClientAuth(true);
+        }
+        if (!versions.isEmpty()) {
+            parameters.setProtocols(versions.toArray(String[]::new));
+        }
+        parameters.setApplicationProtocols(applicationProtocols.toArray(String[]::new));
+        engine.setSSLParameters(parameters);
+        return engine;
+    }
+
+    /** Left to itself, the JDK sends no name that lacks a dot. SNI never carries an address. */
+    private static List<SNIServerName> indication(String name) {
+        try {
+            return name.matches("[0-9.]+") ? List.of() : List.of(new SNIHostName(name));
+        } catch (IllegalArgumentException notAHostName) {
+            return List.of();
+        }
+    }
+
+    /** Returns this, if it is for that side. */
+    Tls checkSide(boolean forServer, String method) {
+        if (server != forServer) {
+            throw new IllegalArgumentException(method + " is for a Tls made by "
+                    + (forServer ? "Tls.server, not by Tls.client" : "Tls.client, not by Tls.server"));
+        }
+        return this;
+    }
+
+    private Credentials ownCredentials(String method) {
+        if (credentials == null) {
+            throw new IllegalStateException(method + " cannot change the SSLContext that this Tls was given;"
+                    + " set that up with its own key and trust managers");
+        }
+        return credentials;
+    }
+
+    private Tls using(Credentials changed) throws IOException {
+        return copyTo(new Tls(server, changed.newContext(), changed));
+    }
+
+    private Tls with(Consumer<Tls> change) {
+        Tls copy = copyTo(new Tls(server, context, credentials));
+        change.accept(copy);
+        return copy;
+    }
+
+    private Tls copyTo(Tls copy) {
+        copy.clientCertificate = clientCertificate;
+        copy.serverName = serverName;
+        copy.checksName = checksName;
+        copy.applicationProtocols = applicationProtocols;
+        copy.versions = versions;
+        copy.handshakeTimeout = handshakeTimeout;
+        copy.handshakeFailureHandler = handshakeFailureHandler;
+        return copy;
+    }
+}
