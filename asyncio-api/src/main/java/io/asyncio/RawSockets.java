@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.runtime.Pools;
 import io.asyncio.net.ReceivedDatagram;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -15,6 +16,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
 import java.util.Arrays;
+import java.util.concurrent.ExecutorService;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code sock…} methods of an {@link EventLoop}. */
@@ -25,9 +27,12 @@ final class RawSockets {
     /** So that a fast peer cannot keep the loop to one file. */
     private static final long MOST_OF_A_FILE_PER_TURN = 1 << 20;
 
+    private static final int LOOK_UPS_AT_ONCE = 8;
+
     private final EventLoop loop;
     private final ChannelWatches watches;
     private ByteBuffer scratch = ByteBuffer.allocate(0);
+    private @Nullable ExecutorService resolver;
 
     RawSockets(EventLoop loop, ChannelWatches watches) {
         this.loop = loop;
@@ -49,7 +54,7 @@ final class RawSockets {
         SocketCall<@Nullable Void> connecting =
                 new SocketCall<>(loop, watches, "sockConnect", channel, Readiness.WRITE);
         boolean[] begun = {false};
-        return connecting.start(requireNonNull(address, "address"), (call, resolved) -> {
+        return connecting.start(requireNonNull(address, "address"), this::lookUp, (call, resolved) -> {
             try {
                 if (begun[0] ? channel.finishConnect() : channel.connect(resolved)) {
                     connecting.succeed(null);
@@ -148,7 +153,7 @@ final class RawSockets {
     Future<Integer> sendTo(DatagramChannel channel, byte[] data, SocketAddress address) {
         SocketCall<Integer> sending = new SocketCall<>(loop, watches, "sockSendTo", channel, Readiness.WRITE);
         ByteBuffer datagram = ByteBuffer.wrap(data.clone());
-        return sending.start(requireNonNull(address, "address"), (call, resolved) -> {
+        return sending.start(requireNonNull(address, "address"), this::lookUp, (call, resolved) -> {
             int count = channel.send(datagram, resolved);
             if (!datagram.hasRemaining()) {
                 call.succeed(count);
@@ -170,6 +175,14 @@ final class RawSockets {
                 call.succeed(sent[0]);
             }
         });
+    }
+
+    private void lookUp(Runnable work) {
+        if (resolver == null) {
+            resolver = Pools.upTo(LOOK_UPS_AT_ONCE, "asyncio-socket-resolver");
+            loop.atClose.add(resolver::shutdown);
+        }
+        resolver.execute(work);
     }
 
     private static void checkRoom(String method, int room) {

@@ -2,9 +2,11 @@ package io.asyncio;
 
 import io.asyncio.internal.runtime.Job;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.SelectableChannel;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,11 +52,13 @@ final class SocketCall<T extends @Nullable Object> extends Future<T> {
     }
 
     /** Starts once {@code address} is resolved, with the first that its host has. */
-    Future<T> start(SocketAddress address, AddressedAttempt<T> each) {
+    Future<T> start(SocketAddress address, Executor resolver, AddressedAttempt<T> each) {
         if (!(address instanceof InetSocketAddress named && named.isUnresolved())) {
             return start(call -> each.make(call, address));
         }
-        var lookUp = loop.getAddrInfo(named.getHostString(), named.getPort());
+        // Not getAddrInfo, whose answers on a virtual loop are made up, while this socket is real.
+        Future<SocketAddress> lookUp = loop.runInExecutor(
+                resolver, () -> new InetSocketAddress(InetAddress.getByName(named.getHostString()), named.getPort()));
         watches.hold(this);
         addDoneCallback(done -> lookUp.cancel());
         lookUp.addDoneCallback(done -> {
@@ -65,7 +69,7 @@ final class SocketCall<T extends @Nullable Object> extends Future<T> {
                 fail(failure);
                 watches.release(this);
             } else {
-                start(call -> each.make(call, done.value().get(0)));
+                start(call -> each.make(call, done.value()));
             }
         });
         return this;

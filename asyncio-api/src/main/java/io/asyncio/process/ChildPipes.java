@@ -1,21 +1,13 @@
 package io.asyncio.process;
 
-import io.asyncio.internal.runtime.Pools;
 import io.asyncio.internal.runtime.Scheduler;
-import java.io.InputStream;
+import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The wires of one child.
- *
- * <p>When a child exits, the JDK takes what its output pipes hold and closes them, first stdout and then stderr, though
- * the child's own children may have more to write. It needs each stream's monitor for that, so the reading threads hold
- * those for as long as they live.
- */
+/** The wires of one child. They are made on the loop, and get their streams on the thread that starts the child. */
 final class ChildPipes {
     static final int STDIN = 0;
     static final int STDOUT = 1;
@@ -23,9 +15,8 @@ final class ChildPipes {
 
     final Map<Integer, PipeWire> byDescriptor = new TreeMap<>();
 
+    private final Map<Integer, ReadPipeWire> outputs = new TreeMap<>();
     private @Nullable WritePipeWire stdin;
-    private @Nullable ReadPipeWire stdout;
-    private @Nullable ReadPipeWire stderr;
 
     ChildPipes(Scheduler scheduler, ProcessBuilder builder) {
         String child = " of " + builder.command().get(0);
@@ -34,36 +25,51 @@ final class ChildPipes {
             byDescriptor.put(STDIN, stdin);
         }
         if (builder.redirectOutput().equals(Redirect.PIPE)) {
-            stdout = new ReadPipeWire(scheduler, "the stdout" + child);
-            byDescriptor.put(STDOUT, stdout);
+            outputs.put(STDOUT, new ReadPipeWire(scheduler, "the stdout" + child));
         }
         if (builder.redirectError().equals(Redirect.PIPE)) {
-            stderr = new ReadPipeWire(scheduler, "the stderr" + child);
-            byDescriptor.put(STDERR, stderr);
+            outputs.put(STDERR, new ReadPipeWire(scheduler, "the stderr" + child));
         }
+        byDescriptor.putAll(outputs);
     }
 
-    /** On the thread that started the child, which goes on to read the first output: no other has its monitor sooner. */
-    void serve(Process child, Consumer<Process> whenServed) {
-        ReadPipeWire first = stdout != null ? stdout : stderr;
-        InputStream firstStream = stdout != null ? child.getInputStream() : child.getErrorStream();
-        synchronized (first != null ? firstStream : this) {
-            ReadPipeWire second = stdout != null ? stderr : null;
-            if (second != null) {
-                Pools.startThread("asyncio-pipe-reader", () -> {
-                    synchronized (child.getErrorStream()) {
-                        second.pump(child.getErrorStream());
-                    }
-                });
+    /** Blocks until the child has started. After a failure no child is left, and the caller abandons the wires. */
+    Process startChild(ProcessBuilder builder) throws IOException, InterruptedException {
+        Process child = null;
+        try (NamedPipes named = outputs.isEmpty() ? null : NamedPipes.tryMake(outputs.keySet())) {
+            if (named != null) {
+                readFrom(named, builder);
+            }
+            child = builder.start();
+            if (named == null) {
+                readFrom(child);
             }
             if (stdin != null) {
                 stdin.start(child.getOutputStream());
             }
-            whenServed.accept(child);
-            if (first != null) {
-                first.pump(firstStream);
+            return child;
+        } catch (Throwable failure) {
+            if (child != null) {
+                child.destroyForcibly();
+            }
+            throw failure;
+        }
+    }
+
+    private void readFrom(NamedPipes named, ProcessBuilder builder) throws IOException {
+        for (var output : outputs.entrySet()) {
+            int fd = output.getKey();
+            output.getValue().start(named.openReadEnd(fd));
+            if (fd == STDOUT) {
+                builder.redirectOutput(named.writeEnd(fd));
+            } else {
+                builder.redirectError(named.writeEnd(fd));
             }
         }
+    }
+
+    private void readFrom(Process child) {
+        outputs.forEach((fd, wire) -> wire.start(fd == STDOUT ? child.getInputStream() : child.getErrorStream()));
     }
 
     void childExited() {

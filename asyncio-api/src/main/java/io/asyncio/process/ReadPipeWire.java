@@ -4,7 +4,6 @@ import io.asyncio.internal.runtime.Pools;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.transport.ArrayChunk;
 import io.asyncio.internal.transport.Outbox;
-import io.asyncio.process.StandardStreams.BorrowedInput;
 import java.io.InputStream;
 import java.util.Arrays;
 import java.util.concurrent.Semaphore;
@@ -18,7 +17,7 @@ final class ReadPipeWire extends PipeWire {
     private boolean reading;
     private boolean ended;
 
-    /** Its thread is whichever calls {@link #pump}. */
+    /** Its thread comes with {@link #start}. */
     ReadPipeWire(Scheduler scheduler, String name) {
         super(scheduler, name);
     }
@@ -26,24 +25,23 @@ final class ReadPipeWire extends PipeWire {
     /** One that has started a thread for {@code in}. */
     static ReadPipeWire over(Scheduler scheduler, InputStream in, String name) {
         ReadPipeWire wire = new ReadPipeWire(scheduler, name);
-        Thread thread = Pools.startThread("asyncio-pipe-reader", () -> wire.pump(in));
-        wire.unblock = () -> unblock(thread, in, 1);
+        wire.start(in);
         return wire;
     }
 
-    /** As {@link #over}, for a stream whose close never blocks, so that it is closed before the transport is lost. */
-    static ReadPipeWire overBorrowed(Scheduler scheduler, BorrowedInput in, String name) {
-        ReadPipeWire wire = over(scheduler, in, name);
-        Runnable interrupt = wire.unblock;
-        wire.unblock = () -> {
-            in.close();
-            interrupt.run();
+    /** From any thread, before the wire has a transport. */
+    void start(InputStream in) {
+        Thread thread = Pools.startThread("asyncio-pipe-reader", () -> pump(in));
+        unblock = () -> {
+            if (in instanceof BorrowedInput borrowed) {
+                // At once, so that it takes nothing that comes after connectionLost.
+                borrowed.close();
+            }
+            unblock(thread, in, 1);
         };
-        return wire;
     }
 
-    /** Serves the loop's requests until the stream or the transport ends. */
-    void pump(InputStream in) {
+    private void pump(InputStream in) {
         try (in) {
             byte[] buffer = new byte[PIECE];
             for (int count; awaitRequest() && (count = in.read(buffer)) >= 0; ) {

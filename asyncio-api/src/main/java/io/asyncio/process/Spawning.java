@@ -10,7 +10,6 @@ import io.asyncio.internal.runtime.Resources;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.Variables;
 import io.asyncio.net.ProtocolFactory;
-import java.util.function.Consumer;
 
 /** The future of a child that is being started, off the loop. A child that nobody can take any more is killed. */
 final class Spawning<P extends SubprocessProtocol> extends Future<SubprocessConnection<P>>
@@ -53,16 +52,9 @@ final class Spawning<P extends SubprocessProtocol> extends Future<SubprocessConn
 
     /** On a thread of its own. */
     private void spawn(P protocol) {
-        // Made first: nothing slow may come between the start and the serving of the pipes.
-        Consumer<Process> handOver = started -> new Handover(started, protocol).submit();
-        Process child = null;
         try {
-            child = builder.start();
-            pipes.serve(child, handOver);
+            new Handover(pipes.startChild(builder), protocol).submit();
         } catch (Throwable failure) {
-            if (child != null) {
-                child.destroyForcibly();
-            }
             scheduler.submit(Job.of(() -> failed(failure)));
         }
     }

@@ -5,7 +5,6 @@ import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.util.Map;
@@ -33,8 +32,7 @@ final class StandardStreams implements Resources.Resource {
     StreamReader input() {
         if (input == null) {
             input = PipeStreams.reader(
-                    ReadPipeWire.overBorrowed(scheduler, new BorrowedInput(System.in), "standard input"),
-                    new StreamReader());
+                    ReadPipeWire.over(scheduler, new BorrowedInput(System.in), "standard input"), new StreamReader());
         }
         return input;
     }
@@ -64,43 +62,6 @@ final class StandardStreams implements Resources.Resource {
     @Override
     public void terminate(String reason) {
         close();
-    }
-
-    /** Stays open. A read of it cannot be interrupted, so it waits by peeking, and takes nothing once it is closed. */
-    static final class BorrowedInput extends InputStream {
-        private final InputStream in;
-        private volatile boolean closed;
-
-        BorrowedInput(InputStream in) {
-            this.in = in;
-        }
-
-        @Override
-        public int read() throws IOException {
-            return awaitInput() ? in.read() : -1;
-        }
-
-        @Override
-        public int read(byte[] target, int offset, int length) throws IOException {
-            return awaitInput() ? in.read(target, offset, length) : -1;
-        }
-
-        private boolean awaitInput() throws IOException {
-            if (!in.markSupported()) {
-                return !closed;
-            }
-            synchronized (in) {
-                in.mark(1);
-                boolean more = in.read() >= 0;
-                in.reset();
-                return more && !closed;
-            }
-        }
-
-        @Override
-        public void close() {
-            closed = true;
-        }
     }
 
     /** Stays open, and throws the failures that a {@link PrintStream} keeps to itself. */

@@ -286,14 +286,39 @@ public class SubprocessTest extends OnAnyLoop {
     @Tag("P6")
     void aWaitEndsAtTheExitThoughAGrandchildStillWrites() throws Exception {
         run(() -> {
-            Subprocess child = shell("read go; (" + gate("a") + "; echo 1; " + gate("b") + "; echo 2; echo 3 >&2) &");
-            child.stdin().write(bytes("go\n"));
+            Subprocess child = shell("(" + gate("a") + "; echo 1; " + gate("b") + "; echo 2; echo 3 >&2) &");
             assertEquals(0, child.await());
             open("a");
             assertEquals("1\n", text(child.stdout().readLine()));
             open("b");
             SubprocessResult rest = child.communicate();
             assertEquals("2\n3\n", text(rest.stdout()) + text(rest.stderr()));
+        });
+    }
+
+    @Test
+    void closingFreesTheThreadsThoughAGrandchildHoldsThePipes() throws Exception {
+        run(() -> {
+            try (Subprocess child = shell("sleep 60 & echo $!")) {
+                long pid = Long.parseLong(text(child.stdout().readLine()).strip());
+                ProcessHandle grandchild = ProcessHandle.of(pid).orElseThrow();
+                try {
+                    child.close();
+                    until(() -> Thread.getAllStackTraces().keySet().stream()
+                            .noneMatch(thread -> thread.getName().startsWith("asyncio-pipe")));
+                } finally {
+                    grandchild.destroy();
+                }
+            }
+        });
+    }
+
+    @Test
+    void aChildCanOpenItsStreamsByName() throws Exception {
+        run(() -> {
+            SubprocessResult result =
+                    shell("sleep 0.05; cat /dev/stdin > /dev/stderr").communicate(bytes("in"));
+            assertEquals("in", text(result.stderr()));
         });
     }
 
