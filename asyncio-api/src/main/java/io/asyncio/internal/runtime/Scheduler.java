@@ -434,7 +434,8 @@ public final class Scheduler {
 
     /** Whether anything could run without waiting. */
     public boolean hasWork() {
-        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty();
+        // A wake-up can come after its job has run. Until a pass has taken note of it, no other is sent.
+        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty() || wakeUpSent.get();
     }
 
     public void runTimers() {
