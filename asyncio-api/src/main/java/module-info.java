@@ -2,6 +2,8 @@
 @SuppressWarnings("module") // The adapter's module is compiled after this one.
 module io.asyncio {
     requires static transitive org.jspecify;
+    requires static jdk.jfr;
+    requires java.management;
     requires jdk.unsupported; // For sun.misc.Signal.
 
     exports io.asyncio;

@@ -4,35 +4,50 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.runtime.Job;
 import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.StepTimer;
 import io.asyncio.internal.runtime.Timer;
+import io.asyncio.internal.runtime.Traces;
 import io.asyncio.internal.runtime.Variables;
+import org.jspecify.annotations.Nullable;
 
 /** The jobs that run users' callbacks. */
 final class Callbacks {
     private Callbacks() {}
 
-    static void invoke(EventLoop loop, Action callback, Variables variables, Handle handle) {
+    static <H extends Handle & StepTimer.Subject> void invoke(
+            EventLoop loop, Action callback, Variables variables, H handle) {
         Scheduler scheduler = loop.scheduler();
         Variables previous = scheduler.enter(variables);
+        scheduler.stepTimer().running(handle);
         try {
             callback.run();
         } catch (Throwable failure) {
-            loop.callExceptionHandler(
-                    ErrorReport.of("A callback failed", failure).withHandle(handle));
+            loop.callExceptionHandler(ErrorReport.of("A callback failed", Traces.leadWithUser(failure))
+                    .withHandle(handle));
         } finally {
             scheduler.exit(previous);
         }
     }
 
-    static sealed class Soon extends Job implements Handle {
+    /** A lambda's own name says no more than which class it is in. */
+    private static String describe(Action callback, @Nullable StackTraceElement scheduledAt) {
+        return "A callback from "
+                + (scheduledAt != null
+                        ? scheduledAt
+                        : callback.getClass().getNestHost().getName());
+    }
+
+    static sealed class Soon extends Job implements Handle, StepTimer.Subject {
         final EventLoop loop;
         private final Action callback;
         private final Variables variables;
+        private final @Nullable StackTraceElement scheduledAt;
 
         Soon(EventLoop loop, Action callback, Variables variables) {
             this.loop = loop;
             this.callback = requireNonNull(callback, "callback");
             this.variables = variables;
+            this.scheduledAt = loop.usersLineIfDebug();
         }
 
         @Override
@@ -49,6 +64,11 @@ final class Callbacks {
         @Override
         public Context context() {
             return new Context(variables);
+        }
+
+        @Override
+        public String describeStep() {
+            return describe(callback, scheduledAt);
         }
 
         @Override
@@ -83,16 +103,18 @@ final class Callbacks {
         }
     }
 
-    static final class Timed extends Timer implements TimerHandle {
+    static final class Timed extends Timer implements TimerHandle, StepTimer.Subject {
         private final EventLoop loop;
         private final Action callback;
         private final Variables variables;
+        private final @Nullable StackTraceElement scheduledAt;
 
         Timed(EventLoop loop, long deadline, Action callback, Variables variables) {
             super(deadline);
             this.loop = loop;
             this.callback = requireNonNull(callback, "callback");
             this.variables = variables;
+            this.scheduledAt = loop.usersLineIfDebug();
         }
 
         @Override
@@ -114,6 +136,11 @@ final class Callbacks {
         @Override
         public LoopTime when() {
             return new LoopTime(deadline);
+        }
+
+        @Override
+        public String describeStep() {
+            return describe(callback, scheduledAt);
         }
 
         @Override

@@ -4,11 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.runtime.Clock;
 import io.asyncio.internal.runtime.Driver;
+import io.asyncio.internal.runtime.Frames;
+import io.asyncio.internal.runtime.Gauges;
 import io.asyncio.internal.runtime.Log;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.TaskMode;
 import io.asyncio.internal.runtime.UnretrievedFailures;
 import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.runtime.Watchdog;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
 import io.asyncio.net.DatagramEndpoint;
@@ -56,6 +59,10 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class EventLoop implements Executor, AutoCloseable {
     private static final AtomicInteger SERIALS = new AtomicInteger();
+
+    static {
+        Watchdog.accompany(new Management());
+    }
 
     final TaskList tasks = new TaskList();
     final Set<Runnable> atClose = new LinkedHashSet<>();
@@ -365,7 +372,54 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     final UnretrievedFailures.Entry trackFailure(Future<?> future, Throwable failure) {
-        return scheduler.unretrieved().add(future, future.subject(), failure);
+        return scheduler.unretrieved().add(future, future.subjectAndOrigin(), failure);
+    }
+
+    // Diagnosis. All of it is thread-safe.
+
+    /** What each task is doing. It works while the loop is stuck, and then takes a quarter of a second. Thread-safe. */
+    public final TaskDump dumpTasks() {
+        return new TaskDump(this);
+    }
+
+    /** Figures for a metrics library to poll. It is cheap, and never waits for the loop. Thread-safe. */
+    public final LoopStatistics statistics() {
+        Gauges gauges = scheduler.gauges();
+        return new LoopStatistics(
+                toString(),
+                TaskMode.CURRENT.toString(),
+                tasks.size(),
+                scheduler.timerCount(),
+                gauges.connections.get(),
+                gauges.unsentBytes.get(),
+                gauges.lagNanos(scheduler));
+    }
+
+    /**
+     * In debug mode, each slow step is logged, and futures, tasks and callbacks remember the line that created them,
+     * which costs microseconds. {@code -Dio.asyncio.debug=true} turns it on for every loop. Thread-safe.
+     */
+    public final void setDebug(boolean debug) {
+        scheduler.stepTimer().setDebug(debug);
+    }
+
+    /** Whether it is in debug mode. Thread-safe. */
+    public final boolean isDebug() {
+        return scheduler.stepTimer().isDebug();
+    }
+
+    /** Sets how long a task or callback may hold the loop before debug mode logs it: 100 ms by default. Thread-safe. */
+    public final void setSlowCallbackDuration(Duration duration) {
+        scheduler.stepTimer().setThreshold(requireNonNull(duration, "duration"));
+    }
+
+    /** See {@link #setSlowCallbackDuration}. Thread-safe. */
+    public final Duration slowCallbackDuration() {
+        return scheduler.stepTimer().threshold();
+    }
+
+    final @Nullable StackTraceElement usersLineIfDebug() {
+        return isDebug() ? Frames.usersLine() : null;
     }
 
     // Network. Cancelling one of these futures, or the task that awaits it, leaves nothing open.

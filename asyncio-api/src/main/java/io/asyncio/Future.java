@@ -3,9 +3,13 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.runtime.Failures;
+import io.asyncio.internal.runtime.Traces;
 import io.asyncio.internal.runtime.UnretrievedFailures;
 import io.asyncio.internal.runtime.Variables;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +35,14 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     private @Nullable Object outcome;
 
     private @Nullable Waiter firstWaiter;
+    private final @Nullable StackTraceElement createdAt;
 
     private record Failure(Throwable exception, UnretrievedFailures.@Nullable Entry entry) {}
 
     /** A pending future of {@code loop}. {@link EventLoop#createFuture} is the usual way. */
     public Future(EventLoop loop) {
         this.loop = loop;
+        this.createdAt = loop.usersLineIfDebug();
     }
 
     /** The loop that this belongs to. */
@@ -60,14 +66,27 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      */
     @Override
     public final T await() throws Exception {
-        Task.current("await").waitFor(this);
+        waitHere("await");
         return result();
     }
 
     /** Suspends as {@link #await} does, but wraps a checked exception in a {@link CompletionException}. */
     public final T join() {
-        Task.current("Future.join").waitFor(this);
+        waitHere("Future.join");
         return resultNow();
+    }
+
+    private void waitHere(String call) {
+        Task.current(call).waitFor(this);
+        Throwable failure = retrieveFailure();
+        if (failure != null) {
+            Traces.awaitedHere(failure);
+        }
+    }
+
+    /** The user's line that created it, if its loop was in debug mode. */
+    public final @Nullable StackTraceElement createdAt() {
+        return createdAt;
     }
 
     /**
@@ -336,6 +355,23 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         waiter.next = null;
     }
 
+    /** The tasks that this will wake, or that will be told of it. A caller off the loop gets a best guess. */
+    final List<Task<?>> waitingTasks() {
+        Set<Task<?>> tasks = new LinkedHashSet<>();
+        Set<Waiter> seen = new HashSet<>();
+        for (Waiter waiter = firstWaiter; waiter != null && seen.add(waiter); waiter = waiter.next) {
+            Task<?> task = waiter.task();
+            if (task != null && !task.isDone()) {
+                tasks.add(task);
+            }
+        }
+        return List.copyOf(tasks);
+    }
+
+    final String subjectAndOrigin() {
+        return createdAt == null ? subject() : subject() + " from " + createdAt;
+    }
+
     /** What this is, for messages. */
     String subject() {
         return "Future";
@@ -343,7 +379,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
 
     @Override
     public String toString() {
-        return subject()
+        return subjectAndOrigin()
                 + switch (state) {
                     case PENDING -> " (pending)";
                     case CANCELLED -> " (cancelled)";

@@ -2,8 +2,10 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.runtime.Frames;
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.internal.runtime.Traces;
 import io.asyncio.internal.runtime.Variables;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -169,6 +171,16 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         return "Task '" + name() + "'";
     }
 
+    @Nullable
+    Future<?> awaited() {
+        return awaited;
+    }
+
+    boolean holdsLoop() {
+        TaskThread started = thread;
+        return started != null && started.holdsBaton();
+    }
+
     // On the loop's thread, unless the baton's holder is starting it
 
     void startSoon() {
@@ -313,7 +325,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         } else if (failure instanceof LoopClosedError) {
             markCancelled(failure.getMessage());
         } else {
-            fail(failure);
+            fail(Traces.leadWithUser(failure));
         }
     }
 
@@ -339,6 +351,14 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         @Override
         public String name() {
             return Task.this.name();
+        }
+
+        @Override
+        public String describeStep() {
+            return subjectAndOrigin()
+                    + Frames.firstOfUser(stack().toArray(StackTraceElement[]::new))
+                            .map(line -> ", on its way to " + line + ",")
+                            .orElse("");
         }
 
         @Override

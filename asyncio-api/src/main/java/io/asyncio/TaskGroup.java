@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.runtime.Traces;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -179,7 +180,7 @@ public final class TaskGroup {
                 task.uncancel();
                 task.cancel();
             }
-            throw new ExceptionGroup("A task group failed", failures);
+            throw Traces.leadWithUser(new ExceptionGroup("A task group failed", failures));
         }
         if (cancellation != null) {
             throw cancellation;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.runtime.Timer;
+import io.asyncio.internal.runtime.Traces;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -122,8 +123,8 @@ public final class Timeout {
     static TimeoutException expiry(Task<?> task, @Nullable Duration delay, CancelledError cancellation) {
         TimeoutException expiry = new TimeoutException(
                 task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay));
-        expiry.initCause(cancellation);
-        return expiry;
+        expiry.initCause(Traces.leadWithUser(cancellation));
+        return Traces.leadWithUser(expiry);
     }
 
     private void arm(Scheduler scheduler) {

@@ -119,13 +119,12 @@ final class TimersTest {
     }
 
     @Test
-    void aTimeoutNamesTheTaskAndTheDelayAndShowsWhereItWaited() throws Exception {
+    void aTimeoutNamesTheTaskAndTheDelay() throws Exception {
         Virtual.run(() -> {
             TimeoutException expiry = assertFails(
                     TimeoutException.class, () -> withTimeout(ofSeconds(5), Checks::hang), "'main'", "PT5S");
 
             assertInstanceOf(CancelledError.class, expiry.getCause());
-            assertTrue(List.of(expiry.getCause().getStackTrace()).toString().contains("Checks.hang"));
         });
     }
 

@@ -2,6 +2,7 @@ package io.asyncio.streams;
 
 import io.asyncio.Future;
 import io.asyncio.internal.runtime.Failures;
+import io.asyncio.internal.runtime.Traces;
 import java.io.IOException;
 
 /** Fits failures to methods that declare only {@code IOException}. */
@@ -10,6 +11,10 @@ final class StreamFailures {
 
     /** Throws an unchecked failure as it is, and returns any other for the caller to throw. */
     static IOException asIo(Throwable failure) {
+        return fit(Traces.awaitedHere(failure));
+    }
+
+    private static IOException fit(Throwable failure) {
         if (failure instanceof RuntimeException || failure instanceof Error) {
             throw Failures.rethrow(failure);
         }
@@ -20,7 +25,7 @@ final class StreamFailures {
         try {
             return future.await();
         } catch (Exception failure) {
-            throw asIo(failure);
+            throw fit(failure);
         }
     }
 }

@@ -2,8 +2,6 @@ package io.asyncio.testing;
 
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
-import io.asyncio.Task;
-import io.asyncio.internal.runtime.Frames;
 import io.asyncio.internal.transport.FileSending;
 import io.asyncio.internal.transport.LoopIo;
 import io.asyncio.net.ConnectOptions;
@@ -63,14 +61,8 @@ public final class VirtualLoop extends EventLoop {
     }
 
     private String describeDeadlock(Object goal) {
-        StringBuilder text = new StringBuilder("The run can never finish: no callback, timer or toThread work is left"
-                + " to complete " + goal + ". The tasks that wait:");
-        for (Task<?> task : allTasks()) {
-            text.append("\n  ").append(task.name());
-            Frames.ofInterest(task.stack())
-                    .forEach(frame -> text.append("\n      at ").append(frame));
-        }
-        return text.toString();
+        return "The run can never finish: no callback, timer or toThread work is left to complete " + goal + ".\n"
+                + dumpTasks();
     }
 
     @Override

@@ -68,8 +68,8 @@ final class VirtualClockTest {
                 IllegalStateException.class,
                 () -> Virtual.run(() -> await(createTask(VirtualClockTest::consume, TaskOptions.named("consumer")))),
                 "can never finish",
-                "\n  main\n",
-                "\n  consumer\n",
+                "- 'main' waits for Task 'consumer'",
+                "- 'consumer' waits for",
                 "AsyncQueue.get",
                 "VirtualClockTest.consume(VirtualClockTest.java:");
     }

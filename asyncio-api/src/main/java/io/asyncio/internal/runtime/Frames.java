@@ -5,16 +5,37 @@ import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells a user's stack frames from those of the JDK, Netty and this library. */
 public final class Frames {
-    private static final Pattern NOT_USERS = Pattern.compile("(java|javax|jdk|sun|io\\.netty)\\..*"
-            + "|io\\.asyncio\\.((internal\\.\\w+|net|netty|process|streams|sync|testing)\\.)?[A-Z][^.]*");
+    private static final Pattern PLATFORMS = Pattern.compile("(java|javax|jdk|sun|io\\.netty)\\..*");
+    private static final Pattern LIBRARYS =
+            Pattern.compile("io\\.asyncio\\.((internal\\.\\w+|net|netty|process|streams|sync|testing)\\.)?[A-Z][^.]*");
 
     private Frames() {}
 
     public static boolean isUsers(StackTraceElement frame) {
-        return !NOT_USERS.matcher(frame.getClassName()).matches();
+        return !isLibrarys(frame) && !PLATFORMS.matcher(frame.getClassName()).matches();
+    }
+
+    static boolean isLibrarys(StackTraceElement frame) {
+        return LIBRARYS.matcher(frame.getClassName()).matches();
+    }
+
+    /** The user's line from which the caller was reached, if there is one. */
+    public static @Nullable StackTraceElement usersLine() {
+        return firstOfUser(new Throwable().getStackTrace()).orElse(null);
+    }
+
+    /** {@code Class.method}. */
+    public static String shortName(StackTraceElement frame) {
+        return frame.getClassName().substring(frame.getClassName().lastIndexOf('.') + 1) + "." + frame.getMethodName();
+    }
+
+    /** From the user's innermost frame to the end. */
+    static StackTraceElement[] ofUser(StackTraceElement[] stack) {
+        return Arrays.stream(stack).dropWhile(frame -> !isUsers(frame)).toArray(StackTraceElement[]::new);
     }
 
     public static Optional<StackTraceElement> firstOfUser(StackTraceElement[] stack) {

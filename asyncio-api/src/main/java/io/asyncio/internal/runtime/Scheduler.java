@@ -38,6 +38,8 @@ public final class Scheduler {
     private final AtomicBoolean wakeUpSent = new AtomicBoolean();
     private final Resources resources = new Resources();
     private final UnretrievedFailures unretrieved;
+    private final Gauges gauges = new Gauges();
+    private final StepTimer stepTimer;
 
     /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
     final AtomicLong steps = new AtomicLong();
@@ -66,6 +68,7 @@ public final class Scheduler {
         this.driver = driver;
         this.clock = clock;
         this.reporter = reporter;
+        this.stepTimer = new StepTimer(loop);
         this.unretrieved = new UnretrievedFailures(reporter);
         this.state = driver instanceof OwnedDriver ? State.IDLE : State.RUNNING;
     }
@@ -108,6 +111,14 @@ public final class Scheduler {
 
     public UnretrievedFailures unretrieved() {
         return unretrieved;
+    }
+
+    public Gauges gauges() {
+        return gauges;
+    }
+
+    public StepTimer stepTimer() {
+        return stepTimer;
     }
 
     public long now() {
@@ -266,12 +277,14 @@ public final class Scheduler {
                 loopThread = Thread.currentThread();
             }
             steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.begin();
         }
     }
 
     void endStep() {
         if (--depth == 0) {
             steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.end();
         }
     }
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  */
 public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHandler {
     /** What runs on the thread. */
-    public interface Body {
+    public interface Body extends StepTimer.Subject {
         /** Runs the task to its end, and throws nothing. */
         void runOnTaskThread();
 
@@ -90,6 +90,11 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         return this instanceof MountedThread;
     }
 
+    /** A best guess, from another thread. */
+    public final boolean holdsBaton() {
+        return scheduler.current == this;
+    }
+
     public final Thread thread() {
         return requireNonNull(thread);
     }
@@ -97,6 +102,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
     /** On the loop's thread: runs the task until it suspends or ends. */
     public final void resume() {
         scheduler.beginStep();
+        scheduler.stepTimer().running(body);
         try {
             lendBaton();
             for (Runnable job; (job = errand) != null; lendBaton()) {

@@ -13,13 +13,28 @@ import org.jspecify.annotations.Nullable;
  * and must not even try: the task that blocks it may be waiting for the logger.
  */
 public final class Watchdog {
-    private static final long PERIOD = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final int ROUNDS_A_SECOND = 4;
+    private static final long PERIOD = TimeUnit.SECONDS.toNanos(1) / ROUNDS_A_SECOND;
     private static final long STALL = TimeUnit.SECONDS.toNanos(1);
     private static final List<Watch> WATCHES = new CopyOnWriteArrayList<>();
 
     private static volatile @Nullable Thread thread;
 
+    private static volatile @Nullable Companion companion;
+
+    /** Something that lives as long as the watchdog, from its first second on. It is called on that thread. */
+    public interface Companion {
+        /** Returns false to be tried again later. */
+        boolean start();
+
+        void stop();
+    }
+
     private Watchdog() {}
+
+    public static void accompany(Companion with) {
+        companion = with;
+    }
 
     /** The schedulers of all open loops. May be called from any thread. */
     public static List<Scheduler> watched() {
@@ -53,7 +68,8 @@ public final class Watchdog {
     }
 
     private static void patrol() {
-        while (thread == Thread.currentThread()) {
+        Companion started = null;
+        for (long round = 1; thread == Thread.currentThread(); round++) {
             LockSupport.parkNanos(PERIOD);
             Thread.interrupted();
             for (Watch watch : WATCHES) {
@@ -63,6 +79,23 @@ public final class Watchdog {
                     Log.error("The watchdog could not inspect a loop", e);
                 }
             }
+            if (started == null && round % ROUNDS_A_SECOND == 0) {
+                started = startCompanion();
+            }
+        }
+        if (started != null) {
+            started.stop();
+        }
+    }
+
+    private static @Nullable Companion startCompanion() {
+        Companion wanted = companion;
+        try {
+            return wanted != null && wanted.start() ? wanted : null;
+        } catch (RuntimeException | LinkageError failure) {
+            companion = null;
+            Log.warn("The loops cannot be reached through JMX", failure);
+            return null;
         }
     }
 
@@ -81,6 +114,7 @@ public final class Watchdog {
                 forget(null);
                 return;
             }
+            scheduler.stepTimer().noticeRecording();
             scheduler.unretrieved().inspect(scheduler, now);
             long current = scheduler.steps.get();
             if (current != step) {

@@ -7,6 +7,7 @@ import io.asyncio.internal.runtime.Job;
 import io.asyncio.internal.runtime.Log;
 import io.asyncio.internal.runtime.Resources;
 import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.runtime.StepTimer;
 import io.asyncio.internal.runtime.Variables;
 import io.asyncio.net.BaseProtocol;
 import io.asyncio.net.BaseTransport;
@@ -28,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * <p>A public method only notes what is wanted, since its caller may be a task. {@link #sync} makes the wire agree at
  * the end of the pass, on the loop's thread, so a pause and a resume within one pass cost nothing.
  */
-public abstract class AbstractTransport<P extends BaseProtocol> implements BaseTransport, Resources.Resource {
+public abstract class AbstractTransport<P extends BaseProtocol>
+        implements BaseTransport, Resources.Resource, StepTimer.Subject {
     enum State {
         OPEN,
         CLOSING,
@@ -214,6 +216,7 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
     /** Registers the transport and makes the first callback. Input waits for {@link #startReading}. */
     final void open(Callback<P> connectionMade) {
         scheduler.resources().add(this);
+        scheduler.gauges().connections.incrementAndGet();
         call("connectionMade", connectionMade);
     }
 
@@ -360,9 +363,21 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
 
     // Callbacks
 
+    /** Starts a callback. Pass the result to {@link Scheduler#exit}. */
+    final Variables enter() {
+        Variables previous = scheduler.enter(variables);
+        scheduler.stepTimer().running(this);
+        return previous;
+    }
+
+    @Override
+    public final String describeStep() {
+        return protocol.getClass().getName() + ", on " + this + ",";
+    }
+
     /** On the loop's thread: calls the protocol in the connection's context. */
     final void call(String name, Callback<P> callback) {
-        Variables previous = scheduler.enter(variables);
+        Variables previous = enter();
         try {
             invoke(name, callback);
         } finally {
@@ -422,6 +437,7 @@ public abstract class AbstractTransport<P extends BaseProtocol> implements BaseT
         } finally {
             call("connectionLost", target -> target.connectionLost(lossCause));
             state = State.LOST;
+            scheduler.gauges().connections.decrementAndGet();
             scheduler.resources().remove(this);
             settings.whenLost().run();
         }

@@ -14,6 +14,7 @@ final class Backlog {
     private final AbstractTransport<?> transport;
     private final OutputBudget.Share share;
     private boolean pausedByBudget;
+    private long gauged;
     private @Nullable TimerHandle tick;
     private long sentAtLastProgress;
     private LoopTime lastProgress = new LoopTime(0);
@@ -37,6 +38,7 @@ final class Backlog {
         long footprint = unsent + transport.overhead();
         boolean grew = footprint > share.bytes();
         share.update(footprint);
+        gauge(unsent);
         long mark = pausedByBudget
                 ? transport.writeBufferLimits().low()
                 : transport.writeBufferLimits().high();
@@ -49,8 +51,14 @@ final class Backlog {
 
     void clear() {
         share.update(0);
+        gauge(0);
         pausedByBudget = false;
         watchForStall(false);
+    }
+
+    private void gauge(long unsent) {
+        transport.scheduler.gauges().unsentBytes.addAndGet(unsent - gauged);
+        gauged = unsent;
     }
 
     private void watchForStall(boolean watch) {

@@ -417,7 +417,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     private void deliver(Chunk chunk) {
         Protocol target = protocol;
-        Variables previous = scheduler.enter(variables);
+        Variables previous = enter();
         try {
             if (target instanceof BufferedProtocol buffered) {
                 filling = chunk;
