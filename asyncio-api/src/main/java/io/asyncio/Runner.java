@@ -156,7 +156,10 @@ public final class Runner implements AutoCloseable {
         Future<@Nullable Void> ended = closing.createFuture();
         open.whenEmpty(() -> ended.succeed(null));
         closing.callSoon(open::closeAll);
+        // Such as a reconnect from connectionLost, which nobody else would close.
+        open.whenAdded(late -> closing.callSoon(late::close));
         runUntil(closing, ended, true);
+        open.whenAdded(null);
     }
 
     private void endExecutor(EventLoop closing) {

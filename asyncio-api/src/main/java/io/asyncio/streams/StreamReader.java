@@ -248,7 +248,9 @@ public final class StreamReader {
     private void skipLine() {
         int newline = buffer.indexOf(NEWLINE, 0);
         skippingLine = newline < 0;
-        buffer.skip(skippingLine ? buffer.size() : newline + 1);
+        int count = skippingLine ? buffer.size() : newline + 1;
+        buffer.skip(count);
+        taken += count;
     }
 
     private LimitOverrunException overrun(String subject, int searched) {

@@ -25,6 +25,9 @@ import java.util.List;
  * An event loop for tests. Its clock starts at zero and, whenever nothing can run, jumps to the next timer, so an hour
  * of sleeping takes no time and every run is the same.
  *
+ * <p>Its network is in memory: servers, connections and datagrams reach only each other, at any address or host name,
+ * with no socket and no DNS. {@link NetworkOptions} adds latency and faults.
+ *
  * <p>The clock does not jump while work from {@code toThread} or {@code runInExecutor} runs: a timer then takes its
  * real time. While the loop waits for a child process, a pipe or a raw socket, the clock follows real time.
  * A run whose task can never finish fails, after a second's grace for other threads, with an
@@ -32,15 +35,22 @@ import java.util.List;
  */
 public final class VirtualLoop extends EventLoop {
     private final VirtualTime time;
+    private final LoopIo io;
 
     /** A new loop, which the caller closes. */
     public VirtualLoop() {
-        this(new VirtualTime());
+        this(NetworkOptions.DEFAULT);
     }
 
-    private VirtualLoop(VirtualTime time) {
+    /** A new loop, which the caller closes, with a network that behaves as {@code options} say. */
+    public VirtualLoop(NetworkOptions options) {
+        this(new VirtualTime(), options);
+    }
+
+    private VirtualLoop(VirtualTime time, NetworkOptions options) {
         super(time, time);
         this.time = time;
+        this.io = new LoopIo(scheduler(), new MemoryNetwork(this, time, options));
         time.onDeadlock = goal -> {
             throw new IllegalStateException(describeDeadlock(goal));
         };
@@ -48,7 +58,7 @@ public final class VirtualLoop extends EventLoop {
     }
 
     /**
-     * Runs until no callback, timer or {@code toThread} work is left, blocking the caller. Tasks that wait for anything
+     * Runs until no callback, timer, traffic or {@code toThread} work is left, blocking the caller. Tasks that wait for anything
      * else stay suspended. A timer that always sets another keeps it from returning.
      */
     public void runUntilIdle() throws InterruptedException {
@@ -58,6 +68,21 @@ public final class VirtualLoop extends EventLoop {
         } finally {
             time.stopWhenIdle = false;
         }
+    }
+
+    /**
+     * Resets a connection, as a fault in the network would. Both ends get what was sent before, and then a
+     * {@code SocketException}.
+     *
+     * @param transport either end of a connection on this loop
+     */
+    public void reset(Transport transport) {
+        scheduler().checkThread("VirtualLoop.reset");
+        MemoryWire wire = transport.unwrap(MemoryWire.class);
+        if (wire == null || !wire.isOn(io.network())) {
+            throw new IllegalArgumentException("Cannot reset " + transport + ", which is not on " + this);
+        }
+        wire.sever();
     }
 
     private String describeDeadlock(Object goal) {
@@ -70,13 +95,13 @@ public final class VirtualLoop extends EventLoop {
             ProtocolFactory<? extends Protocol> factory,
             List<? extends SocketAddress> addresses,
             ServerOptions options) {
-        throw new UnsupportedOperationException("A VirtualLoop has no network");
+        return io.createServer(factory, addresses, options, () -> io);
     }
 
     @Override
     public <P extends Protocol> Future<Connection<P>> createConnection(
             ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
-        throw new UnsupportedOperationException("A VirtualLoop has no network");
+        return io.createConnection(factory, address, options);
     }
 
     @Override
@@ -99,17 +124,17 @@ public final class VirtualLoop extends EventLoop {
 
     @Override
     public Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
-        return FileSending.start(new LoopIo(scheduler(), null), transport, file, offset, count);
+        return FileSending.start(io, transport, file, offset, count);
     }
 
     @Override
     public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
             ProtocolFactory<P> factory, DatagramOptions options) {
-        throw new UnsupportedOperationException("A VirtualLoop has no network");
+        return io.createDatagramEndpoint(factory, options);
     }
 
     @Override
     public Future<List<InetSocketAddress>> getAddrInfo(String host, int port) {
-        throw new UnsupportedOperationException("A VirtualLoop has no network");
+        return io.resolve(InetSocketAddress.createUnresolved(host, port));
     }
 }

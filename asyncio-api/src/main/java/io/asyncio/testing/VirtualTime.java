@@ -13,6 +13,8 @@ final class VirtualTime extends OwnedDriver implements Clock {
     /** How long a thread that the loop knows nothing of gets to wake it, before the goal counts as out of reach. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
+    final Transit transit = new Transit(this);
+
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile long now;
     private long nextDeadline = NEVER;
@@ -59,19 +61,21 @@ final class VirtualTime extends OwnedDriver implements Clock {
     @Override
     protected void poll(long nanos) {
         wakeUps.drainPermits();
+        boolean traffic = transit.runDue();
         if (scheduler.outsideWaits() > 0) {
-            followRealTime(nanos != 0 && !scheduler.hasWork());
+            followRealTime(!traffic && nanos != 0 && !scheduler.hasWork());
             return;
         }
         followingRealTime = false;
-        if (nanos == 0 || scheduler.hasWork()) {
+        if (traffic || nanos == 0 || scheduler.hasWork()) {
             return;
         }
         boolean working = scheduler.executorJobs() > 0;
-        if (nextDeadline != NEVER) {
+        long next = Math.min(nextDeadline, transit.next());
+        if (next != NEVER) {
             // While a thread works, a timer takes its real time: it neither beats quick work nor waits for stuck work.
-            if (!working || !awaitWakeUp(nextDeadline - now)) {
-                now = nextDeadline;
+            if (!working || !awaitWakeUp(next - now)) {
+                now = next;
             }
         } else if (working || (goal == null && !stopWhenIdle)) {
             awaitWakeUp(NEVER);
@@ -86,7 +90,8 @@ final class VirtualTime extends OwnedDriver implements Clock {
     private void followRealTime(boolean wait) {
         long since = followingRealTime ? lastRealTime : System.nanoTime();
         if (wait) {
-            awaitWakeUp(nextDeadline == NEVER ? NEVER : nextDeadline - now);
+            long next = Math.min(nextDeadline, transit.next());
+            awaitWakeUp(next == NEVER ? NEVER : next - now);
         }
         followingRealTime = true;
         lastRealTime = System.nanoTime();

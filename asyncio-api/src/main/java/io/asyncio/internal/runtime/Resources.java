@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** What is open on a loop and must not outlive it: transports, servers, connects under way. */
@@ -19,11 +20,19 @@ public final class Resources {
 
     private final Set<Resource> open = new LinkedHashSet<>();
     private @Nullable Runnable whenEmpty;
+    private @Nullable Consumer<Resource> whenAdded;
 
     Resources() {}
 
     public void add(Resource resource) {
-        open.add(resource);
+        if (open.add(resource) && whenAdded != null) {
+            whenAdded.accept(resource);
+        }
+    }
+
+    /** Tells {@code action} of each one that is added from now on. */
+    public void whenAdded(@Nullable Consumer<Resource> action) {
+        whenAdded = action;
     }
 
     public void closeAll() {

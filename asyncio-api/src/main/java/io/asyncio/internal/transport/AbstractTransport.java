@@ -232,6 +232,10 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         return state == State.OPEN || state == State.CLOSING;
     }
 
+    final boolean isWritingPaused() {
+        return writingPaused;
+    }
+
     final void noteDroppedWrite() {
         if (++droppedWrites == DROPPED_WRITES_BEFORE_WARNING) {
             Log.warn(

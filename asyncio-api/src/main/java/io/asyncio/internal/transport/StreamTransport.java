@@ -356,7 +356,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         long unsent = writeBufferSize();
         if (unsent > 0) {
             sendFailed(new SocketException("The connection was closed with " + unsent + " bytes unsent"));
-        } else if (state == State.FAILING && !mayDeliver()) {
+        } else if (state == State.FAILING && readingPaused && (inbox.isEmpty() || isWritingPaused())) {
+            // A protocol that is waiting to write may never read again.
             end(Ending.ABORT, failure);
         } else {
             deliverSoon();
@@ -375,11 +376,21 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
         cutInterlude(failure);
         stopOutput(State.FAILING);
+        lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, this::lastInputIsOverdue);
         if (wireEnded || inputEof != Eof.NOT_YET) {
             wireEnded(null);
         } else {
-            lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, () -> wireEnded(null));
             syncSoon();
+        }
+    }
+
+    private void lastInputIsOverdue() {
+        if (readingPaused) {
+            end(Ending.RESET, failure);
+        } else {
+            // Again, since the protocol may pause before it has had all that is held.
+            lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, this::lastInputIsOverdue);
+            wireEnded(null);
         }
     }
 

@@ -1,0 +1,78 @@
+package io.asyncio.contract;
+
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.asyncio.Action;
+import io.asyncio.ErrorReport;
+import io.asyncio.Future;
+import io.asyncio.LoopTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.BooleanSupplier;
+
+/** Small steps of a test's task, which work on a real clock and on a virtual one. */
+public final class Steps {
+    private Steps() {}
+
+    /** Suspends until {@code condition} holds. {@code subject} is shown if it never does. */
+    public static void until(BooleanSupplier condition, Object subject) {
+        LoopTime deadline = getRunningLoop().time().plus(Duration.ofSeconds(20));
+        while (!condition.getAsBoolean()) {
+            if (deadline.isBefore(getRunningLoop().time())) {
+                throw new AssertionError("Gave up waiting, with " + subject);
+            }
+            sleep(Duration.ofMillis(1));
+        }
+    }
+
+    /** Gives what must not happen a chance to. Too short a wait could only hide a fault, not fail a test. */
+    public static void settle() {
+        for (int i = 0; i < 3; i++) {
+            sleep(Duration.ofMillis(2));
+        }
+    }
+
+    /** Runs {@code action} as a callback, and suspends until it has. */
+    public static void inCallback(Action action) throws Exception {
+        Future<Void> done = getRunningLoop().createFuture();
+        getRunningLoop().callSoon(() -> {
+            try {
+                action.run();
+                done.setResult(null);
+            } catch (Throwable failure) {
+                done.setException(failure);
+            }
+        });
+        done.await();
+    }
+
+    /** From now on, the running loop's reports go to the list instead of the log. */
+    public static List<ErrorReport> catchReports() {
+        List<ErrorReport> reports = new ArrayList<>();
+        getRunningLoop().setExceptionHandler((loop, report) -> reports.add(report));
+        return reports;
+    }
+
+    public static List<Throwable> exceptionsOf(List<ErrorReport> reports) {
+        return reports.stream().map(ErrorReport::exception).toList();
+    }
+
+    /** Bytes in which any loss, repeat or swap shows. */
+    public static byte[] pattern(int size) {
+        byte[] bytes = new byte[size];
+        new SplittableRandom(size).nextBytes(bytes);
+        return bytes;
+    }
+
+    public static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
+    }
+
+    public static String text(byte[] bytes) {
+        return bytes == null ? null : new String(bytes, UTF_8);
+    }
+}
