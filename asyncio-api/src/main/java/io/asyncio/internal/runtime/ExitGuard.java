@@ -78,13 +78,13 @@ public final class ExitGuard implements AutoCloseable {
     }
 
     private static void holdExit() {
+        Log.exitBegan();
         long began = System.nanoTime();
         List<ExitGuard> guards = guards();
         guards.forEach(guard -> guard.caller.interrupt());
         while (!guards.stream().allMatch(ExitGuard::hasHadItsTime) && !isALoopExiting()) {
             if (System.nanoTime() - began > LONGEST_HOLD) {
-                // Logging has a hook of its own, and is gone by now.
-                System.err.println("io.asyncio: exiting although a loop has not finished its clean-up in 30 s");
+                Log.warn("Exiting although a loop has not finished its clean-up in 30 s", null);
                 return;
             }
             LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));

@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 public final class Log {
     private static final Logger LOGGER = System.getLogger("io.asyncio");
 
+    private static volatile boolean exiting;
+
     private Log() {}
 
     public static void info(String message) {
@@ -29,11 +31,34 @@ public final class Log {
         LOGGER.log(Level.TRACE, String.format("Logging is ready at %tc", ZonedDateTime.now(ZoneId.systemDefault())));
     }
 
+    /** The JVM has begun to exit, and logging's own shutdown hook is closing its handlers. */
+    static void exitBegan() {
+        exiting = true;
+    }
+
     private static void log(Level level, String message, @Nullable Throwable cause) {
+        boolean print = exiting;
         try {
-            LOGGER.log(level, message, cause);
+            // Another framework may still be writing its file. The JDK's would at best print this a second time.
+            if (!print || !"java.logging".equals(LOGGER.getClass().getModule().getName())) {
+                LOGGER.log(level, message, cause);
+            }
         } catch (Throwable broken) {
-            System.err.println("io.asyncio " + level + ": " + message + (cause == null ? "" : ": " + cause));
+            print = true;
+        }
+        if (print) {
+            System.err.println("io.asyncio " + level + ": " + message);
+            printTrace(cause);
+        }
+    }
+
+    private static void printTrace(@Nullable Throwable cause) {
+        try {
+            if (cause != null) {
+                cause.printStackTrace(System.err);
+            }
+        } catch (RuntimeException brokenMessage) {
+            System.err.println("An exception that cannot describe itself, as it throws " + brokenMessage.getClass());
         }
     }
 }

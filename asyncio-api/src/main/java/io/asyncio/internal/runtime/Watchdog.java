@@ -75,7 +75,7 @@ public final class Watchdog {
             for (Watch watch : WATCHES) {
                 try {
                     watch.inspect(System.nanoTime());
-                } catch (RuntimeException e) {
+                } catch (Throwable e) {
                     Log.error("The watchdog could not inspect a loop", e);
                 }
             }
