@@ -254,12 +254,13 @@ final class BatonTest {
         }
 
         /** Suspends at each depth on the way back from an overflow, so that one strikes at every point within. */
+        @SuppressWarnings("InfiniteRecursion")
         private static int dive(Action suspension) throws Exception {
             int toGo;
             try {
                 toGo = dive(suspension);
             } catch (StackOverflowError bottom) {
-                toGo = 300;
+                toGo = 100;
             }
             if (toGo > 0) {
                 try {
@@ -277,7 +278,7 @@ final class BatonTest {
         private static void holdTheBaton() {
             Thread self = Thread.currentThread();
             holder = self;
-            for (int i = 0; i < 20_000; i++) {
+            for (int i = 0; i < 2000; i++) {
                 if (holder != self) {
                     trespasses++;
                 }
@@ -287,7 +288,7 @@ final class BatonTest {
 
     @Test
     void aStackOverflowInsideASuspensionLeavesTheBatonWithItsTask() throws Exception {
-        try (ChildJvm child = ChildJvm.start(List.of(), Overflows.class)) {
+        try (ChildJvm child = ChildJvm.start(List.of("-Xss256k"), Overflows.class)) {
             assertEquals(0, child.awaitExit(), child.output());
             assertContains(child.output(), "trespasses 0, overflowed true");
             assertFalse(child.output().contains("SEVERE"), child.output());

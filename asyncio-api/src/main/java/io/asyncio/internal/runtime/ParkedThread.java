@@ -1,17 +1,29 @@
 package io.asyncio.internal.runtime;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
-/** A task on a thread that the JDK or the OS schedules. It and the loop's thread take turns to park. */
+/**
+ * A task on a thread that the JDK or the OS schedules. It and the loop's thread take turns to park.
+ *
+ * <p>A stack overflow after the hand-back would leave the task running beside the loop. A probe provokes it before. For
+ * a virtual thread that is not enough, as parking one takes stack in proportion to its depth: it only offers the baton,
+ * which the loop takes once the thread has parked, and which it takes back if parking fails.
+ */
 final class ParkedThread extends TaskThread {
     private static final int PROBE_FRAMES = 48;
+
+    private static final int LOOPS = 0;
+    private static final int TASKS = 1;
+    private static final int OFFERED = 2;
+
+    private final AtomicInteger baton = new AtomicInteger(LOOPS);
 
     /** Written so that the probe is not optimised away. */
     @SuppressWarnings("unused")
     private long probed;
 
     private Thread loopThread = Thread.currentThread();
-    private volatile boolean tasksTurn;
 
     ParkedThread(Scheduler scheduler, Body body, Variables variables) {
         super(scheduler, body, variables);
@@ -25,40 +37,67 @@ final class ParkedThread extends TaskThread {
     }
 
     @Override
+    @SuppressWarnings("ThreadPriorityCheck") // The task is on its way into park, and nothing tells when it is there.
     void switchToTask() {
         loopThread = Thread.currentThread();
-        tasksTurn = true;
+        baton.set(TASKS);
         LockSupport.unpark(thread());
-        parkUntil(false);
+        boolean interrupted = false;
+        for (int holder; (holder = baton.get()) != LOOPS; ) {
+            if (holder == TASKS) {
+                interrupted |= park();
+            } else if (thread().getState() == Thread.State.WAITING) {
+                baton.compareAndSet(OFFERED, LOOPS);
+            } else {
+                Thread.yield();
+            }
+        }
+        restore(interrupted);
     }
 
     @Override
     public void suspend() {
-        // An overflow after the hand-back would leave this thread running beside the loop, so provoke it before.
         probed = probeStack(PROBE_FRAMES, 1, 2, 3, 4, 5, 6);
-        end();
-        parkUntil(true);
+        handBack(TaskMode.CURRENT == TaskMode.PLATFORM ? LOOPS : OFFERED);
+        awaitBaton();
     }
 
     @Override
     void awaitBaton() {
-        parkUntil(true);
+        boolean interrupted = false;
+        try {
+            while (baton.get() != TASKS) {
+                try {
+                    interrupted |= park();
+                } catch (StackOverflowError tooDeep) {
+                    if (baton.compareAndSet(OFFERED, TASKS)) {
+                        throw tooDeep;
+                    }
+                }
+            }
+        } finally {
+            restore(interrupted);
+        }
     }
 
     @Override
     void end() {
+        handBack(LOOPS);
+    }
+
+    private void handBack(int state) {
         Thread waiting = loopThread;
-        tasksTurn = false;
+        baton.set(state);
         LockSupport.unpark(waiting);
     }
 
-    private void parkUntil(boolean turn) {
-        // With the flag set, park would return at once.
-        boolean interrupted = false;
-        while (tasksTurn != turn) {
-            LockSupport.park(this);
-            interrupted |= Thread.interrupted();
-        }
+    /** Clears the interrupt flag, with which the next park would return at once, and returns it. */
+    private boolean park() {
+        LockSupport.park(this);
+        return Thread.interrupted();
+    }
+
+    private static void restore(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
@@ -66,6 +105,6 @@ final class ParkedThread extends TaskThread {
 
     /** The arguments live across the call, which gives each frame a size even when compiled. */
     private static long probeStack(int frames, long a, long b, long c, long d, long e, long f) {
-        return frames == 0 ? a : (((probeStack(frames - 1, b, c, d, e, f, a) ^ a) + b ^ c) + d ^ e) + f;
+        return frames == 0 ? a : (((((probeStack(frames - 1, b, c, d, e, f, a) ^ a) + b) ^ c) + d) ^ e) + f;
     }
 }

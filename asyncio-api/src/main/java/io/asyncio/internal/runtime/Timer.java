@@ -11,8 +11,4 @@ public abstract class Timer extends Job {
     protected Timer(long deadline) {
         this.deadline = deadline;
     }
-
-    final boolean precedes(Timer other) {
-        return deadline < other.deadline || (deadline == other.deadline && serial < other.serial);
-    }
 }

@@ -1,18 +1,19 @@
 package io.asyncio.internal.runtime;
 
-import java.util.ArrayList;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** A binary heap whose timers know their place, so that a cancelled one leaves at once. */
 final class TimerHeap {
+    private static final int FIRST_CAPACITY = 16;
     private static final int WORTH_TRIMMING = 4096;
 
-    private final ArrayList<Timer> heap = new ArrayList<>();
+    private Timer[] heap = new Timer[FIRST_CAPACITY];
+    private int size;
     private long nextSerial;
-    private int peak;
 
     int size() {
-        return heap.size();
+        return size;
     }
 
     long nextSerial() {
@@ -21,62 +22,64 @@ final class TimerHeap {
 
     @Nullable
     Timer first() {
-        return heap.isEmpty() ? null : heap.get(0);
+        return heap[0];
     }
 
     void add(Timer timer) {
+        if (size == heap.length) {
+            heap = Arrays.copyOf(heap, 2 * size);
+        }
         timer.serial = nextSerial++;
-        heap.add(timer);
-        peak = Math.max(peak, heap.size());
-        siftUp(timer, heap.size() - 1);
+        settle(timer, size, size + 1);
     }
 
+    @SuppressWarnings("NullAway") // Only the places past the size hold null.
     void remove(Timer timer) {
-        int hole = timer.heapIndex;
-        if (hole == Timer.NOT_QUEUED) {
+        if (timer.heapIndex == Timer.NOT_QUEUED) {
             return;
         }
+        settle(heap[size - 1], timer.heapIndex, size - 1);
         timer.heapIndex = Timer.NOT_QUEUED;
-        Timer last = heap.remove(heap.size() - 1);
-        if (last != timer) {
-            siftUp(last, sink(last, hole));
-        }
-        if (peak > WORTH_TRIMMING && heap.size() < peak / 4) {
-            heap.trimToSize();
-            peak = heap.size();
+        heap[size] = null;
+        if (heap.length > WORTH_TRIMMING && size < heap.length / 4) {
+            heap = Arrays.copyOf(heap, heap.length / 2);
         }
     }
 
     void clear() {
-        heap.forEach(timer -> timer.heapIndex = Timer.NOT_QUEUED);
-        heap.clear();
+        for (int i = 0; i < size; i++) {
+            heap[i].heapIndex = Timer.NOT_QUEUED;
+        }
+        heap = new Timer[FIRST_CAPACITY];
+        size = 0;
     }
 
-    /** Moves the hole down past every child that precedes {@code timer}, and returns where it ends. */
-    private int sink(Timer timer, int hole) {
-        for (int child = 2 * hole + 1; child < heap.size(); child = 2 * hole + 1) {
-            if (child + 1 < heap.size() && heap.get(child + 1).precedes(heap.get(child))) {
+    /**
+     * Moves the hole down, then up, to where {@code timer} belongs. It calls nothing, not even a comparison, so that one
+     * task's stack overflow cannot leave every task's timers half sorted.
+     */
+    private void settle(Timer timer, int hole, int newSize) {
+        size = newSize;
+        for (int child = 2 * hole + 1; child < size; child = 2 * hole + 1) {
+            Timer left = heap[child];
+            Timer right = child + 1 < size ? heap[child + 1] : left;
+            if (right.deadline == left.deadline ? right.serial < left.serial : right.deadline < left.deadline) {
                 child++;
             }
-            if (timer.precedes(heap.get(child))) {
-                break;
-            }
-            place(heap.get(child), hole);
+            heap[hole] = heap[child];
+            heap[hole].heapIndex = hole;
             hole = child;
         }
-        return hole;
-    }
-
-    private void siftUp(Timer timer, int hole) {
-        while (hole > 0 && timer.precedes(heap.get((hole - 1) / 2))) {
-            place(heap.get((hole - 1) / 2), hole);
+        while (hole > 0) {
+            Timer parent = heap[(hole - 1) / 2];
+            if (parent.deadline == timer.deadline ? parent.serial < timer.serial : parent.deadline < timer.deadline) {
+                break;
+            }
+            heap[hole] = parent;
+            parent.heapIndex = hole;
             hole = (hole - 1) / 2;
         }
-        place(timer, hole);
-    }
-
-    private void place(Timer timer, int index) {
-        heap.set(index, timer);
-        timer.heapIndex = index;
+        heap[hole] = timer;
+        timer.heapIndex = hole;
     }
 }
