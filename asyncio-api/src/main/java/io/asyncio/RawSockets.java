@@ -200,6 +200,8 @@ final class RawSockets {
     }
 
     private static byte[] contentOf(ByteBuffer buffer) {
-        return Arrays.copyOf(buffer.array(), buffer.position());
+        byte[] content = new byte[buffer.position()];
+        buffer.get(0, content);
+        return content;
     }
 }

@@ -21,6 +21,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
 import java.nio.channels.Pipe;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -145,6 +146,16 @@ final class PipesTest extends OnAnyLoop {
                     Pipes.openReader(Channels.newInputStream(pipe.source())).readAll());
             await(drained);
         });
+    }
+
+    @Test
+    void aFileCanBeSentIntoAPipe(@TempDir Path directory) throws Exception {
+        byte[] content = noise(1 << 20);
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        try (FileChannel file = FileChannel.open(Files.write(directory.resolve("file"), content))) {
+            run(() -> assertEquals(content.length, Pipes.openWriter(out).sendFile(file)));
+        }
+        assertArrayEquals(content, out.toByteArray());
     }
 
     @Test

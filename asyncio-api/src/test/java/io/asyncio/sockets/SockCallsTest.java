@@ -41,6 +41,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -241,7 +242,7 @@ public class SockCallsTest extends WithChannels {
                 sleep(ZERO);
                 await(loop().sockSendAll(near, bytes("n" + passes)));
                 for (int pass = 0; pass < passes; pass++) {
-                    Thread.yield();
+                    LockSupport.parkNanos(10_000);
                     sleep(ZERO);
                 }
                 receiver.cancel();

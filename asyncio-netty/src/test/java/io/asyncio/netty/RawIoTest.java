@@ -12,18 +12,18 @@ import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.net.Protocol;
-import io.asyncio.net.Transport;
 import io.asyncio.process.SubprocessTest;
 import io.asyncio.sockets.ReadinessCallbacksTest;
 import io.asyncio.sockets.SockCallsTest;
 import io.asyncio.sockets.WithChannels;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
-import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.channel.nio.NioIoHandler;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Executors;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -107,14 +107,27 @@ final class RawIoTest {
         @Tag("K5")
         void aChannelThatATransportOwnsIsRefused() throws Exception {
             Kind.NIO.run(() -> {
+                await(loop().createConnection(() -> new Protocol() {}, far));
+                assertFails(IllegalStateException.class, "a transport", () -> loop().sockRecv(far, 1));
+                assertFails(IllegalStateException.class, "a transport", () -> loop().addWriter(far, () -> {}));
+                assertFalse(loop().removeReader(far));
+            });
+        }
+
+        @Test
+        @Tag("H3")
+        void aFullDefaultExecutorHoldsUpNoLookUp() throws Exception {
+            Kind.NIO.run(() -> {
                 int port = listener.socket().getLocalPort();
-                Transport transport = await(loop().createConnection(() -> new Protocol() {}, "127.0.0.1", port))
-                        .transport();
-                var owned = (SocketChannel)
-                        transport.unwrap(AbstractNioChannel.class).unsafe().ch();
-                assertFails(IllegalStateException.class, "a transport", () -> loop().sockRecv(owned, 1));
-                assertFails(IllegalStateException.class, "a transport", () -> loop().addWriter(owned, () -> {}));
-                assertFalse(loop().removeReader(owned));
+                CountDownLatch released = new CountDownLatch(1);
+                loop().setDefaultExecutor(Executors.newSingleThreadExecutor());
+                Future<Boolean> hog = loop().runInExecutor(null, () -> released.await(60, SECONDS));
+                assertFalse(await(loop().getAddrInfo("localhost", port)).isEmpty());
+                await(loop().sockConnect(
+                                keep(SocketChannel.open()), InetSocketAddress.createUnresolved("localhost", port)));
+                assertFalse(hog.isDone());
+                released.countDown();
+                await(hog);
             });
         }
 
