@@ -191,6 +191,14 @@
       </properties>
     </profile>
 
+    <!-- With -pl asyncio-netty -am: only the embedding tests, which that module then runs on Netty 4.1. -->
+    <profile>
+      <id>netty41</id>
+      <properties>
+        <groups>embedding</groups>
+      </properties>
+    </profile>
+
     <!-- The formatter and Error Prone on all code, NullAway on the source. It needs JDK 22 or later. -->
     <profile>
       <id>lint</id>

@@ -86,9 +86,45 @@
         <configuration>
           <systemPropertyVariables>
             <jdk.net.hosts.file>${project.build.testOutputDirectory}/hosts</jdk.net.hosts.file>
+            <expected.netty.version>${netty.version}</expected.netty.version>
           </systemPropertyVariables>
         </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <!-- The embedding tests, compiled against Netty 4.2 as ever, and run on 4.1. -->
+    <profile>
+      <id>netty41</id>
+      <properties>
+        <netty41.version>4.1.141.Final</netty41.version>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <!-- JUnit loads every class that it is shown, and the others may need 4.2. -->
+              <includes>
+                <include>**/embedding/*Test.java</include>
+              </includes>
+              <failIfNoTests>true</failIfNoTests>
+              <classpathDependencyExcludes>io.netty:*</classpathDependencyExcludes>
+              <additionalClasspathDependencies>
+                <additionalClasspathDependency>
+                  <groupId>io.netty</groupId>
+                  <artifactId>netty-all</artifactId>
+                  <version>${netty41.version}</version>
+                </additionalClasspathDependency>
+              </additionalClasspathDependencies>
+              <systemPropertyVariables>
+                <expected.netty.version>${netty41.version}</expected.netty.version>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

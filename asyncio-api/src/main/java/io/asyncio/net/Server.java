@@ -43,7 +43,8 @@ public interface Server extends AutoCloseable {
 
     /**
      * Closes it, suspends up to {@code grace} while its connections finish by themselves, then aborts those that remain
-     * and waits for them to end. Cancelling the task cuts the grace short.
+     * and waits for them to end. One that still has output is reset, and the loss reported.
+     * Cancelling the task cuts the grace short.
      */
     void shutdown(Duration grace);
 }

@@ -39,8 +39,10 @@ public final class ChildJvm implements AutoCloseable {
     public static ChildJvm startPlain(List<String> jvmFlags, Class<?> main, String... arguments) throws IOException {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        // First, so that a -cp among the flags replaces it.
+        command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(jvmFlags);
-        command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
+        command.add(main.getName());
         command.addAll(List.of(arguments));
         return new ChildJvm(command);
     }

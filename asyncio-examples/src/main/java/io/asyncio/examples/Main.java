@@ -4,6 +4,9 @@ import io.asyncio.examples.chat.ChatServer;
 import io.asyncio.examples.echo.Demo;
 import io.asyncio.examples.echo.EchoClientCommand;
 import io.asyncio.examples.echo.EchoServerCommand;
+import io.asyncio.examples.gateway.HttpGateway;
+import io.asyncio.examples.kv.KvServer;
+import io.asyncio.examples.proxy.Proxy;
 import io.asyncio.examples.tour.Tour;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -23,6 +26,9 @@ import picocli.CommandLine.ScopeType;
             EchoClientCommand.class,
             Tour.class,
             ChatServer.class,
+            HttpGateway.class,
+            KvServer.class,
+            Proxy.class,
         })
 public final class Main implements Callable<Integer> {
     private static final int EXIT_INTERRUPTED = 130;

@@ -79,6 +79,7 @@ final class ChannelGate extends ChannelDuplexHandler {
             if (!(ctx.channel() instanceof DuplexChannel socket)
                     || !socket.isActive()
                     || socket.isInputShutdown()
+                    || ctx.pipeline().get(TlsClosing.class) != null
                     || scheduler.isClosed()) {
                 ctx.close(promise);
                 return;

@@ -6,6 +6,8 @@ import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -128,6 +130,15 @@ final class ChannelTls {
                     ReferenceCountUtil.release(message);
                 }
             });
+        }
+    }
+
+    /** Decoders take no notice of close_notify, and one may hold a message that only the end of the input completes. */
+    void endInputOfCodecs() {
+        SslHandler tls = handler();
+        ChannelHandlerContext layer = tls == null ? null : ctx.pipeline().context(tls);
+        if (layer != null && !(ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown())) {
+            layer.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
         }
     }
 

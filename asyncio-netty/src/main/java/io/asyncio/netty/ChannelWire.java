@@ -311,6 +311,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
         if (sink != null) {
+            dataReceived = true;
             sink.messageReceived(message);
             return;
         }
@@ -371,6 +372,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         }
         tls.dropFurtherInput();
         endInput();
+        if (keepsBoundaries) {
+            tls.endInputOfCodecs();
+        }
         tell(StreamTransport::eofReceived);
     }
 

@@ -105,7 +105,7 @@ final class MessageOutput {
 
     void lose(@Nullable Throwable cause) {
         lost = true;
-        failure = failure != null ? failure : cause;
+        failure = cause;
         announce();
     }
 

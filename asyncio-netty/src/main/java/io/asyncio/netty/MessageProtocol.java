@@ -30,6 +30,7 @@ final class MessageProtocol<In, Out> implements Protocol {
     private final List<ChannelHandler> codecs;
     private final MessageStream.@Nullable Session<In, Out> session;
     private @Nullable Parts<In, Out> parts;
+    private @Nullable RuntimeException setUpFailure;
     private @Nullable Throwable lossCause;
 
     private record Parts<In, Out>(MessageStream<In, Out> stream, MessageInput<In> input, MessageOutput output) {}
@@ -44,6 +45,9 @@ final class MessageProtocol<In, Out> implements Protocol {
     }
 
     MessageStream<In, Out> stream() {
+        if (setUpFailure != null) {
+            throw setUpFailure;
+        }
         return parts().stream;
     }
 
@@ -78,10 +82,12 @@ final class MessageProtocol<In, Out> implements Protocol {
                 transport.takeUndelivered().forEach(bytes -> input.messageReceived(Unpooled.wrappedBuffer(bytes)));
             }
         } catch (RuntimeException unfit) {
-            // Such as a handler that is in another pipeline already. The stream's user is told.
-            input.codecFailed(unfit);
-            output.lose(unfit);
-            transport.abort();
+            // Such as a handler that is in another pipeline already. A client hears of it from its connect.
+            setUpFailure = unfit;
+            stream.close();
+            if (session != null) {
+                throw unfit;
+            }
         }
         MessageStream.Session<In, Out> body = session;
         if (body != null) {

@@ -62,7 +62,13 @@ public final class NoBufferLeft implements BeforeEachCallback, AfterEachCallback
 
         Counted(ResourceLeakTracker<T> tracker) {
             this.tracker = tracker;
-            OPEN.add(tracker);
+            // Netty's codecs keep constants in buffers, for good.
+            boolean constant = StackWalker.getInstance()
+                    .walk(frames -> frames.limit(16)
+                            .anyMatch(frame -> frame.getMethodName().equals("<clinit>")));
+            if (!constant) {
+                OPEN.add(tracker);
+            }
         }
 
         @Override

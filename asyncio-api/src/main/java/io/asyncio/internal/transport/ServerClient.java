@@ -44,6 +44,17 @@ final class ServerClient extends Job {
         withTransport(Transport::abort);
     }
 
+    /** As {@link #abort}, but a reply that is cut short is reported, and does not pass for a whole one. */
+    void cutOff() {
+        scheduler.submit(Job.of(() -> {
+            if (transport != null && transport.writeBufferSize() > 0) {
+                transport.terminate("the grace of its server's shutdown was over");
+            } else {
+                abort();
+            }
+        }));
+    }
+
     private void withTransport(Consumer<Transport> action) {
         Runnable act = () -> {
             if (transport != null) {

@@ -173,7 +173,7 @@ final class SocketServer implements Server, Listener.Owner, Resources.Resource {
         try {
             Asyncio.waitAll(List.of(ended), grace);
         } finally {
-            abortClients();
+            List.copyOf(clients).forEach(ServerClient::cutOff);
         }
         waitClosed();
     }

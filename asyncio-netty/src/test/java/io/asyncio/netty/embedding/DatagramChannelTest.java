@@ -1,0 +1,72 @@
+package io.asyncio.netty.embedding;
+
+import static io.asyncio.Asyncio.getRunningLoop;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.DatagramTransport;
+import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.ProtocolHandler;
+import io.asyncio.support.Logs;
+import io.netty.channel.Channel;
+import java.net.DatagramPacket;
+import java.net.DatagramSocket;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.Arrays;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@Tag("embedding")
+final class DatagramChannelTest {
+    /** It pauses after each datagram, which on epoll leaves the socket with no event to wait for. */
+    private static final class HaltingEcho implements DatagramProtocol {
+        private DatagramTransport transport;
+
+        @Override
+        public void connectionMade(DatagramTransport transport) {
+            this.transport = transport;
+        }
+
+        @Override
+        public void datagramReceived(byte[] data, InetSocketAddress sender) {
+            transport.sendTo(data, sender);
+            transport.pauseReading();
+            getRunningLoop().callLater(Duration.ofMillis(5), transport::resumeReading);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void datagramsOfEverySizeAreEchoedWholeAcrossPauses(IoBackend io) throws Exception {
+        try (Host host = Host.start(io);
+                DatagramSocket peer = new DatagramSocket(new InetSocketAddress(Host.LOOPBACK, 0))) {
+            Channel channel = host.bindDatagrams(new ProtocolHandler(new HaltingEcho()));
+            peer.setSoTimeout(20_000);
+            for (int size : new int[] {9000, 1, 0, 2049, 8000}) {
+                byte[] data = Peer.noise(size);
+                peer.send(new DatagramPacket(data, size, new InetSocketAddress(Host.LOOPBACK, Host.portOf(channel))));
+                DatagramPacket reply = new DatagramPacket(new byte[65_536], 65_536);
+                peer.receive(reply);
+                assertArrayEquals(data, Arrays.copyOf(reply.getData(), reply.getLength()));
+            }
+        }
+    }
+
+    @Test
+    void aProtocolForTheOtherKindOfChannelIsNamed(Logs logs) throws Exception {
+        try (Host host = Host.start()) {
+            host.bindDatagrams(new ProtocolHandler(new Echo())).closeFuture().sync();
+            assertTrue(logs.take("Cannot serve").getThrown().getMessage().contains("Echo is for streams"));
+
+            try (Peer peer =
+                    Peer.connect(host.serve(pipeline -> pipeline.addLast(new ProtocolHandler(new HaltingEcho()))))) {
+                peer.readAll();
+            }
+            assertTrue(logs.take("Cannot serve").getThrown().getMessage().contains("HaltingEcho is for datagrams"));
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package io.asyncio.netty.embedding;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.NettyLoop;
+import io.netty.bootstrap.Bootstrap;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.epoll.Epoll;
+import io.netty.channel.epoll.EpollDatagramChannel;
+import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.socket.nio.NioDatagramChannel;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.uring.IoUringDatagramChannel;
+import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringServerSocketChannel;
+import java.net.InetSocketAddress;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A plain Netty app with one loop, on 4.1 or 4.2. */
+final class Host implements AutoCloseable {
+    static final String LOOPBACK = "127.0.0.1";
+
+    private final EventLoopGroup group;
+    private final Class<? extends Channel> datagramChannel;
+    private final ServerBootstrap server;
+
+    private Host(
+            EventLoopGroup group,
+            Class<? extends ServerChannel> serverChannel,
+            Class<? extends Channel> datagramChannel) {
+        this.group = group;
+        this.datagramChannel = datagramChannel;
+        this.server = new ServerBootstrap().group(group).channel(serverChannel);
+    }
+
+    static Host start() {
+        return start(IoBackend.NIO);
+    }
+
+    @SuppressWarnings("deprecation") // The groups that 4.1 has too.
+    static Host start(IoBackend io) {
+        assumeTrue(io == IoBackend.NIO || (io == IoBackend.EPOLL ? Epoll.isAvailable() : io.isAvailable()));
+        return switch (io) {
+            case NIO ->
+                new Host(
+                        new io.netty.channel.nio.NioEventLoopGroup(1),
+                        NioServerSocketChannel.class,
+                        NioDatagramChannel.class);
+            case EPOLL ->
+                new Host(
+                        new io.netty.channel.epoll.EpollEventLoopGroup(1),
+                        EpollServerSocketChannel.class,
+                        EpollDatagramChannel.class);
+            case IO_URING -> OnlyOn42.uring();
+        };
+    }
+
+    private static final class OnlyOn42 {
+        static Host uring() {
+            return new Host(
+                    new MultiThreadIoEventLoopGroup(1, IoUringIoHandler.newFactory()),
+                    IoUringServerSocketChannel.class,
+                    IoUringDatagramChannel.class);
+        }
+    }
+
+    EventLoop netty() {
+        return group.next();
+    }
+
+    NettyLoop loop() {
+        return NettyLoop.attach(netty());
+    }
+
+    /** Runs {@code body} as a task on the host's loop, and throws what it throws. */
+    void run(Action body) throws Exception {
+        try {
+            Asyncio.runCoroutineThreadsafe(body, loop()).get();
+        } catch (ExecutionException wrapped) {
+            if (wrapped.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw (Exception) wrapped.getCause();
+        }
+    }
+
+    <T> Host childOption(ChannelOption<T> option, T value) {
+        server.childOption(option, value);
+        return this;
+    }
+
+    /** Listens, and returns the port. */
+    int serve(Consumer<ChannelPipeline> setUp) {
+        Channel listener = server.clone()
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        setUp.accept(channel.pipeline());
+                    }
+                })
+                .bind(LOOPBACK, 0)
+                .syncUninterruptibly()
+                .channel();
+        return portOf(listener);
+    }
+
+    Channel bindDatagrams(ChannelHandler handler) {
+        return new Bootstrap()
+                .group(group)
+                .channel(datagramChannel)
+                .handler(handler)
+                .bind(LOOPBACK, 0)
+                .syncUninterruptibly()
+                .channel();
+    }
+
+    static int portOf(Channel channel) {
+        return ((InetSocketAddress) channel.localAddress()).getPort();
+    }
+
+    @Override
+    public void close() {
+        // With no quiet period, Netty's io_uring loop ends before it has closed its sockets, the host's own included.
+        long quiet = datagramChannel.getSimpleName().startsWith("IoUring") ? 50 : 0;
+        if (!group.shutdownGracefully(quiet, 60_000, TimeUnit.MILLISECONDS)
+                .awaitUninterruptibly(30, TimeUnit.SECONDS)) {
+            throw new AssertionError("The host did not shut down");
+        }
+    }
+}
