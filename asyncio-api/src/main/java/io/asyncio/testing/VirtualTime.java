@@ -87,6 +87,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
     }
 
     /** Restarting the wait at each wake-up would let a child that keeps talking hold off every timer. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the loop writes it.
     private void followRealTime(boolean wait) {
         long since = followingRealTime ? lastRealTime : System.nanoTime();
         if (wait) {

@@ -9,6 +9,7 @@ import io.asyncio.EventLoop;
 import io.asyncio.Task;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.nio.channels.ServerSocketChannel;
@@ -20,7 +21,8 @@ final class RawSocketEcho {
 
     static void run() throws Exception {
         try (ServerSocketChannel listener = ServerSocketChannel.open()) {
-            listener.bind(new InetSocketAddress("127.0.0.1", 0)).configureBlocking(false);
+            listener.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))
+                    .configureBlocking(false);
             Task<?> server = createTask(() -> serve(listener));
             System.out.println("echoed: " + ask(listener.getLocalAddress(), "hello"));
             System.out.println("echoed: " + ask(listener.getLocalAddress(), "again"));
