@@ -1,0 +1,81 @@
+package io.asyncio.examples.manual;
+
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.withTimeout;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMinutes;
+import static java.time.Duration.ofSeconds;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import io.asyncio.Asyncio;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.Server;
+import io.asyncio.streams.Datagram;
+import io.asyncio.streams.DatagramStream;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamReaderProtocol;
+import io.asyncio.streams.StreamWriter;
+import io.asyncio.streams.Streams;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+
+/** The code of docs/streams.md. */
+final class StreamsPageTest {
+    static void shout(StreamReader reader, StreamWriter writer) throws IOException {
+        try {
+            for (byte[] line; (line = withTimeout(ofMinutes(5), () -> reader.readLine())) != null; ) {
+                writer.write(new String(line, UTF_8).toUpperCase(Locale.ROOT).getBytes(UTF_8));
+                writer.drain();
+            }
+        } catch (TimeoutException idle) {
+            writer.write("BYE\n".getBytes(UTF_8));
+        }
+    }
+
+    @Test
+    void aClientGetsItsLineShouted() throws Exception {
+        Asyncio.run(() -> {
+            Server server = Streams.startServer(StreamsPageTest::shout, "127.0.0.1", 0);
+
+            try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
+                peer.writer().write("hello\n".getBytes(UTF_8));
+                byte[] reply = withTimeout(ofSeconds(30), () -> peer.reader().readLine());
+                assertEquals("HELLO\n", new String(reply, UTF_8));
+            }
+        });
+    }
+
+    @Test
+    void aStreamCanBePutTogetherByHand() throws Exception {
+        Asyncio.run(() -> {
+            int port =
+                    Streams.startServer(StreamsPageTest::shout, "127.0.0.1", 0).port();
+
+            StreamReader reader = new StreamReader();
+            var connection =
+                    await(getRunningLoop().createConnection(() -> new StreamReaderProtocol(reader), "127.0.0.1", port));
+            StreamWriter writer = new StreamWriter(connection.transport(), connection.protocol());
+
+            writer.write("by hand\n".getBytes(UTF_8));
+            assertEquals("BY HAND\n", new String(reader.readLine(), UTF_8));
+        });
+    }
+
+    @Test
+    void aDatagramGoesThereAndBack() throws Exception {
+        Asyncio.run(() -> {
+            DatagramStream server = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0));
+            int port = server.localAddress().getPort();
+            DatagramStream client = Streams.openDatagram(DatagramOptions.remote("127.0.0.1", port));
+
+            client.send("ping".getBytes(UTF_8));
+            Datagram request = server.receive();
+            server.send("pong".getBytes(UTF_8), request.sender());
+            assertEquals("pong", new String(client.receive().data(), UTF_8));
+        });
+    }
+}
