@@ -62,7 +62,7 @@ record Session(MessageStream<RedisMessage, RedisMessage> client, Store store) {
                 + " RPUSH key value... or BLPOP key seconds");
     }
 
-    /** Waits for an item, the timeout or the client's departure. An item is never taken for a client that has left. */
+    /** Waits for an item, the timeout or the client's departure. A client that has left takes no later item. */
     private RedisMessage pop(String key, @Nullable Duration timeout) {
         Task<String> item = createTask(() -> store.pop(key));
         Task<?> departure = createTask(client::awaitEndOfInput);

@@ -9,6 +9,8 @@ import io.asyncio.net.DatagramTransport;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.ProtocolHandler;
 import io.asyncio.support.Logs;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
@@ -53,6 +55,20 @@ final class DatagramChannelTest {
                 peer.receive(reply);
                 assertArrayEquals(data, Arrays.copyOf(reply.getData(), reply.getLength()));
             }
+        }
+    }
+
+    @Test
+    void aMessageOfTheWrongTypeIsNamedAndReleasedAndTheChannelGoesOn(Logs logs) throws Exception {
+        try (Host host = Host.start()) {
+            Channel channel = host.bindDatagrams(new ProtocolHandler(new HaltingEcho()));
+            ByteBuf bare = Unpooled.buffer();
+            channel.pipeline().fireChannelRead(bare);
+            assertTrue(logs.take("The pipeline of")
+                    .getThrown()
+                    .getMessage()
+                    .contains(bare.getClass().getName()));
+            host.run(() -> assertTrue(channel.isOpen() && bare.refCnt() == 0));
         }
     }
 

@@ -27,6 +27,7 @@ import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.TooLongFrameException;
@@ -35,8 +36,10 @@ import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.string.StringDecoder;
 import io.netty.handler.codec.string.StringEncoder;
+import io.netty.handler.timeout.IdleStateEvent;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
@@ -154,20 +157,37 @@ final class MessageStreamTest {
     }
 
     @Test
-    void aMessageIsReleasedAtTheNextReceiveAndTheRestAtClose() throws Exception {
-        try (Host host = Host.start()) {
-            host.run(() -> {
-                ByteBuf second;
-                try (var stream = connectTo((reader, writer) -> writer.write(bytes("abcd")))) {
-                    stream.awaitEndOfInput();
-                    assertEquals("a", stream.receive().toString(ISO_8859_1));
-                    second = stream.receive();
-                    // The four are slices of one buffer.
-                    assertEquals(3, second.unwrap().refCnt());
-                    second = second.unwrap();
-                }
-                assertEquals(0, second.refCnt());
-            });
+    void aMessageIsReleasedAtTheNextReceiveAndTheRestAtClose() {
+        List<ByteBuf> messages = List.of(Unpooled.buffer(), Unpooled.buffer(), Unpooled.buffer());
+        List<List<Integer>> counts = new ArrayList<>();
+        Runnable count = () -> counts.add(messages.stream().map(ByteBuf::refCnt).toList());
+        EmbeddedChannel channel = new EmbeddedChannel(new MessageHandler(ByteBuf.class, stream -> {
+            stream.receive();
+            count.run();
+            stream.receive();
+            count.run();
+        }));
+        channel.writeInbound(messages.toArray());
+        count.run();
+        channel.finish();
+        assertEquals(List.of(List.of(1, 1, 1), List.of(0, 1, 1), List.of(0, 0, 0)), counts);
+    }
+
+    @Test
+    void aWaitForAnEventCanBeCancelledAndEndsWithTheInputUnreported() throws Exception {
+        CompletableFuture<IOException> thrown = new CompletableFuture<>();
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(serveLines(host, stream -> {
+                    assertThrows(
+                            TimeoutException.class,
+                            () -> withTimeout(Duration.ofMillis(1), () -> stream.awaitEvent(IdleStateEvent.class)));
+                    stream.send("?");
+                    thrown.complete(assertThrows(IOException.class, () -> stream.awaitEvent(IdleStateEvent.class)));
+                    throw thrown.get();
+                }))) {
+            assertEquals("?", peer.read(1));
+            assertEquals("", peer.halfClose().readAll());
+            assertTrue(thrown.get().getMessage().endsWith("ended before " + IdleStateEvent.class.getName()));
         }
     }
 

@@ -5,6 +5,9 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.netty.NettyLoop;
+import io.asyncio.netty.NoBufferLeft;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.util.Version;
 import java.util.Set;
 import java.util.stream.Collectors;
@@ -23,6 +26,13 @@ final class NettyVersionTest {
                 Version.identify().values().stream()
                         .map(Version::artifactVersion)
                         .collect(Collectors.toSet()));
+    }
+
+    @Test
+    void theLeakCheckWorksOnThisVersion() {
+        ByteBuf buffer = ByteBufAllocator.DEFAULT.directBuffer(1);
+        assertEquals(1, NoBufferLeft.openCount());
+        buffer.release();
     }
 
     @Test
