@@ -49,7 +49,6 @@ public interface Contract {
     default byte[] flood(Recorder writer, Recorder reader) {
         reader.transport.pauseReading();
         fixture().shrinkBuffers(writer.transport);
-        fixture().shrinkBuffers(reader.transport);
         byte[] bytes = Steps.pattern(fixture().floodSize());
         writer.transport.write(bytes);
         Steps.settle();

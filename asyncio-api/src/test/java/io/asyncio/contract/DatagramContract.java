@@ -110,9 +110,12 @@ public interface DatagramContract extends Contract {
             Endpoint server = Endpoint.unconnected();
             Endpoint client = server.newClient();
             client.transport.sendTo(new byte[65508]);
-            assertEquals(1, client.errors.size());
+            if (fixture().sendsAtOnce()) {
+                assertEquals(1, client.errors.size());
+            }
             client.transport.sendTo(bytes("next"));
             assertEquals(List.of("next"), server.awaitTexts(1));
+            assertEquals(1, client.errors.size());
         });
     }
 

@@ -90,6 +90,11 @@ public interface Fixture {
         return true;
     }
 
+    /** Whether the kernel's answer to a send is known before the loop polls. */
+    default boolean sendsAtOnce() {
+        return true;
+    }
+
     /** How many scripts the property tests play. */
     default int scripts() {
         return 12;

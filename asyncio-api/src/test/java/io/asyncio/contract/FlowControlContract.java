@@ -101,7 +101,6 @@ public interface FlowControlContract extends Contract {
 
             near.transport.setWriteBufferLimits(UNLIMITED);
             near.assertEvents("made pause");
-            far.transport.resumeReading();
             near.awaitEvent("resume");
         });
     }

@@ -192,7 +192,10 @@ public interface ReadingContract extends Contract {
     @Tag("R6")
     default void aResetWaitsBehindAPause() throws Exception {
         assumeTrue(fixture().resets());
-        withPair(new Recorder().paused(), new Recorder(), (near, far) -> {
+        withPair((near, far) -> {
+            settle();
+            near.transport.pauseReading();
+            settle();
             far.write("last");
             fixture().reset(far.transport);
             settle();

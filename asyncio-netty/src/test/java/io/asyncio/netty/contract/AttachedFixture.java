@@ -1,0 +1,58 @@
+package io.asyncio.netty.contract;
+
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.contract.Steps;
+import io.asyncio.internal.runtime.Failures;
+import io.asyncio.internal.runtime.Resources;
+import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.NettyLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.epoll.EpollIoHandler;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.uring.IoUringIoHandler;
+import java.util.concurrent.ExecutionException;
+
+/** TCP and UDP over loopback, on a host's stock Netty loop. */
+class AttachedFixture extends NettyFixture {
+    AttachedFixture(IoBackend backend) {
+        super(backend);
+    }
+
+    @Override
+    public void run(Action main) throws Exception {
+        EventLoopGroup host = new MultiThreadIoEventLoopGroup(
+                1,
+                switch (backend) {
+                    case EPOLL -> EpollIoHandler.newFactory();
+                    case IO_URING -> IoUringIoHandler.newFactory();
+                    default -> NioIoHandler.newFactory();
+                });
+        try {
+            NettyLoop loop = NettyLoop.attach(host.next());
+            Asyncio.runCoroutineThreadsafe(main, loop).get();
+            if (backend == IoBackend.IO_URING) {
+                Asyncio.runCoroutineThreadsafe(AttachedFixture::closeEverything, loop)
+                        .get();
+            }
+        } catch (ExecutionException failed) {
+            throw Failures.rethrow(failed.getCause());
+        } finally {
+            host.shutdownGracefully(0, 10, SECONDS).sync();
+        }
+    }
+
+    /** Netty's io_uring loop, with or without us, leaks some of the sockets that are open when it shuts down. */
+    private static void closeEverything() {
+        Resources open = Scheduler.running().resources();
+        // A connection that the kernel has accepted may not have reached its server yet.
+        Steps.settle();
+        open.closeAll();
+        Steps.until(open::isEmpty, open.snapshot());
+        Steps.settle();
+    }
+}

@@ -1,0 +1,15 @@
+package io.asyncio.netty.contract;
+
+import io.asyncio.contract.*;
+import io.asyncio.netty.IoBackend;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ParameterizedClass
+@EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+record OwnedLoopContractTest(IoBackend backend) implements SocketContract, DatagramContract, EndOfRunContract {
+    @Override
+    public Fixture fixture() {
+        return new NettyFixture(backend);
+    }
+}
