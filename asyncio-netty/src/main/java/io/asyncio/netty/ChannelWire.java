@@ -152,6 +152,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         if (wanted != reading && !inputEnded) {
             reading = wanted;
             ctx.channel().config().setAutoRead(wanted);
+            if (wanted) {
+                UringRepair.readingResumed(ctx.channel());
+            }
         }
     }
 
