@@ -187,6 +187,10 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         scheduler.checkThread("Transport.setWriteBufferLimits");
         this.limits = requireNonNull(limits, "limits");
         checkHighMark();
+        if (writingPaused) {
+            // Higher marks may end the pause, and a stalled peer gives no other occasion to look.
+            syncSoon();
+        }
     }
 
     @Override

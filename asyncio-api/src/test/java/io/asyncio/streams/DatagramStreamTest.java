@@ -1,0 +1,80 @@
+package io.asyncio.streams;
+
+import static io.asyncio.Asyncio.*;
+import static io.asyncio.contract.Steps.*;
+import static org.junit.jupiter.api.Assertions.*;
+
+import io.asyncio.Task;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.support.Virtual;
+import java.io.IOException;
+import java.net.PortUnreachableException;
+import java.time.Duration;
+import java.util.concurrent.TimeoutException;
+import org.junit.jupiter.api.Test;
+
+class DatagramStreamTest {
+    private static DatagramStream server() throws IOException {
+        return Streams.openDatagram(DatagramOptions.local("127.0.0.1", 9));
+    }
+
+    private static DatagramStream client() throws IOException {
+        return Streams.openDatagram(DatagramOptions.remote("127.0.0.1", 9));
+    }
+
+    @Test
+    void aCancelledReceiveLosesNothing() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream server = server();
+            DatagramStream client = client();
+            assertThrows(TimeoutException.class, () -> withTimeout(Duration.ofSeconds(1), server::receive));
+            client.send(bytes("kept"));
+            Datagram datagram = server.receive();
+            assertEquals("kept", text(datagram.data()));
+            assertEquals(client.localAddress(), datagram.sender());
+        });
+    }
+
+    @Test
+    void itStaysUsableAfterAFailedSendOrReceive() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream client = client();
+            assertThrows(IOException.class, () -> client.send(new byte[65508]));
+            client.send(bytes("to nobody"));
+            assertThrows(PortUnreachableException.class, client::receive);
+
+            DatagramStream server = server();
+            assertThrows(IllegalStateException.class, () -> server.send(bytes("to whom?")));
+            client.send(bytes("again"));
+            assertEquals("again", text(server.receive().data()));
+        });
+    }
+
+    @Test
+    void closeEndsAWaitingReceiveAndRefusesASend() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream client = client();
+            Task<Datagram> receiving = createTask(client::receive);
+            settle();
+            client.close();
+            assertThrows(IOException.class, () -> client.send(bytes("late")));
+            assertNull(receiving.await());
+        });
+    }
+
+    @Test
+    void anIdleReceiverQueuesOnlySoMuchAndThenCatchesUp() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream server = server();
+            DatagramStream client = client();
+            for (int i = 0; i < 200; i++) {
+                client.send(bytes("" + i));
+            }
+            settle();
+            assertFalse(server.transport().isReading());
+            for (int i = 0; i < 200; i++) {
+                assertEquals("" + i, text(server.receive().data()));
+            }
+        });
+    }
+}
