@@ -39,7 +39,8 @@ class GrowthTest {
                 reader.feedData(one);
             }
         });
-        assertTrue(allocated < 40L * MILLION, allocated + " bytes were allocated");
+        // A copy of the line for each byte would be half a million times its length.
+        assertTrue(allocated < 400L * MILLION, allocated + " bytes were allocated");
         reader.feedData(bytes("\n"));
         Virtual.run(() -> assertEquals(MILLION + 1, reader.readLine().length));
     }

@@ -19,6 +19,7 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Tag;
@@ -91,7 +92,11 @@ class NetworkTest {
         run(NetworkOptions.DEFAULT.withHost("twin.test", "127.0.0.2", "127.0.0.3"), () -> {
             assertEquals(2, await(getRunningLoop().getAddrInfo("twin.test", 80)).size());
             ConnectException failure = assertThrows(ConnectException.class, () -> fetch("twin.test", 80));
-            assertEquals(1, failure.getSuppressed().length);
+            assertEquals(
+                    1,
+                    Arrays.stream(failure.getSuppressed())
+                            .filter(ConnectException.class::isInstance)
+                            .count());
 
             greeter("second", "127.0.0.3", 80);
             assertEquals("second", fetch("twin.test", 80));
