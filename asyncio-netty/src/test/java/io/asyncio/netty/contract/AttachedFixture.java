@@ -1,5 +1,6 @@
 package io.asyncio.netty.contract;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import io.asyncio.Action;
@@ -42,7 +43,10 @@ class AttachedFixture extends NettyFixture {
         } catch (ExecutionException failed) {
             throw Failures.rethrow(failed.getCause());
         } finally {
-            host.shutdownGracefully(0, 10, SECONDS).sync();
+            // From a timer of its own: woken by another thread to shut down, Netty's io_uring loop can corrupt the
+            // heap.
+            host.schedule(() -> host.shutdownGracefully(0, 10, SECONDS), 1, MILLISECONDS);
+            host.terminationFuture().sync();
         }
     }
 
