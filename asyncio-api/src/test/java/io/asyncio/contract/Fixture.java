@@ -95,8 +95,8 @@ public interface Fixture {
         return true;
     }
 
-    /** How many scripts the property tests play. */
+    /** How many scripts the property tests play. For a longer search, raise {@code -Dcontract.scripts}. */
     default int scripts() {
-        return 12;
+        return Integer.getInteger("contract.scripts", 12);
     }
 }

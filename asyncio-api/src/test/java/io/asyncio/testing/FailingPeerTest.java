@@ -12,6 +12,8 @@ import io.asyncio.support.Virtual;
 import java.io.IOException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The transport's time limits, and orders of events that real sockets cannot be made to show. */
 class FailingPeerTest {
@@ -57,9 +59,10 @@ class FailingPeerTest {
         logs.take("Discarded 30 unsent bytes");
     }
 
-    @Test
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     @Tag("W8")
-    void aRefusalThatBeatsTheFirstWriteIsStillRead() throws Exception {
+    void aRefusalThatBeatsTheFirstWriteIsStillRead(boolean pausesAtIt) throws Exception {
         Virtual.run(() -> {
             accepted.on("made", () -> {
                 accepted.write("busy");
@@ -67,6 +70,9 @@ class FailingPeerTest {
                 ((VirtualLoop) getRunningLoop()).reset(accepted.transport);
             });
             client.on("made", () -> client.write("request"));
+            if (pausesAtIt) {
+                client.on("data", () -> client.transport.pauseReading());
+            }
             connect();
             assertInstanceOf(IOException.class, client.awaitLoss());
             assertEquals("busy", client.text());

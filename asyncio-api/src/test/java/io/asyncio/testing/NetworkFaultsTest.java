@@ -120,7 +120,7 @@ class NetworkFaultsTest {
             for (int i = 0; i < 200; i++) {
                 client.send(new byte[] {(byte) i});
             }
-            getRunningLoop().callLater(ofMillis(1000), server::close);
+            getRunningLoop().callLater(ofMillis(500), server::close);
             for (Datagram next; (next = server.receive()) != null; ) {
                 arrivals.add(next.data()[0] & 0xff);
             }

@@ -112,7 +112,8 @@ class NetworkTest {
             Streams.openConnection("127.0.0.2", 80);
             greeter("second", "127.0.0.3", 80);
 
-            assertThrows(TimeoutException.class, () -> withTimeout(ofMillis(10_000), () -> fetch("twin.test", 80)));
+            assertThrows(
+                    TimeoutException.class, () -> withTimeout(Duration.ofSeconds(10), () -> fetch("twin.test", 80)));
             var happy = ConnectOptions.DEFAULT.withHappyEyeballsDelay(ofMillis(250));
             assertEquals("second", fetch(InetSocketAddress.createUnresolved("twin.test", 80), happy));
             assertEquals(10_250, Virtual.millis());
