@@ -12,13 +12,13 @@ import io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Does for a {@link MessageStream} what can be done only between the socket and the codecs.
+ * Does for a transport behind codecs what can be done only between the socket and them.
  *
  * <ul>
  *   <li>It counts the bytes that come in.
  *   <li>It makes a pause hold. An aggregator in the middle of a message asks for another read even with reading off,
- *       and under a flood it is always in the middle of one.
- *   <li>It {@linkplain Linger lingers}, once the codecs have said their last word, such as a WebSocket's close frame.
+ *       and under a flood it is always in the middle of one, so a single stray read would undo the pause for good.
+ *   <li>It {@linkplain Linger lingers} in the transport's close, once the codecs have said their last word, such as a WebSocket's close frame.
  * </ul>
  */
 final class ChannelGate extends ChannelDuplexHandler {
@@ -68,7 +68,7 @@ final class ChannelGate extends ChannelDuplexHandler {
 
     @Override
     public void read(ChannelHandlerContext ctx) {
-        if (transport.isReading() || ctx.channel().config().isAutoRead()) {
+        if (ctx.channel().config().isAutoRead()) {
             ctx.read();
         }
     }
@@ -76,7 +76,8 @@ final class ChannelGate extends ChannelDuplexHandler {
     @Override
     public void close(ChannelHandlerContext ctx, ChannelPromise promise) {
         if (linger == null) {
-            if (!(ctx.channel() instanceof DuplexChannel socket)
+            if (!transport.isClosing()
+                    || !(ctx.channel() instanceof DuplexChannel socket)
                     || !socket.isActive()
                     || socket.isInputShutdown()
                     || ctx.pipeline().get(TlsClosing.class) != null

@@ -1,5 +1,7 @@
 package io.asyncio.netty;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
 import io.asyncio.internal.runtime.Log;
@@ -61,6 +63,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private @Nullable SocketAddress remoteAddress;
     private @Nullable Linger linger;
     private @Nullable MessageSink sink;
+    private @Nullable ChannelGate gate;
     private boolean keepsBoundaries;
     private boolean reading;
     private boolean dataReceived;
@@ -105,6 +108,21 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         return ctx;
     }
 
+    /** The gate at the front of the pipeline, which this puts there if need be. */
+    ChannelGate gate() {
+        if (gate == null) {
+            gate = new ChannelGate(scheduler, requireNonNull(transport));
+            ctx.pipeline().addFirst(gate);
+        }
+        return gate;
+    }
+
+    void removeGate() {
+        if (gate != null) {
+            gate.remove();
+        }
+    }
+
     boolean hasInputEnded() {
         return inputEnded;
     }
@@ -116,6 +134,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         transport = attached;
         reading = ctx.channel().config().isAutoRead();
         keepsBoundaries = hosted && hasCodec();
+        if (keepsBoundaries && ctx.channel() instanceof DuplexChannel) {
+            gate();
+        }
         if (early != null) {
             early.forEach(event -> event.accept(attached));
             early = null;
@@ -221,9 +242,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
             closeTls(inputDropped);
             return;
         }
-        // A host's codec may have a last word to say in its close, so the output must not end before that.
+        // A codec may have a last word to say in its close, so behind one it is the gate that lingers.
         boolean replyAtRisk = !inputEnded && sender.wasUsed() && !scheduler.isClosed();
-        if (!replyAtRisk || !canShutdownOutput() || (keepsBoundaries && !inputDropped)) {
+        if (!replyAtRisk || !canShutdownOutput() || gate != null) {
             ctx.close();
             return;
         }
@@ -247,6 +268,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void abort() {
+        removeGate();
         // Past every handler, since one such as TLS would end the stream in good order.
         ChannelHandlerContext first = ctx.pipeline().firstContext();
         (first != null ? first : ctx).close();

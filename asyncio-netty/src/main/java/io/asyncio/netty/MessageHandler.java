@@ -17,8 +17,7 @@ import java.util.List;
  * }));
  * }</pre>
  *
- * <p>While it is there, the pipeline also has a handler of ours at its front, which holds back the reads that codecs
- * ask for during a pause. Removing it from an open channel passes the messages not yet received to the next handler.
+ * <p>Removing it from an open channel passes the messages not yet received to the next handler.
  */
 public final class MessageHandler extends GuestHandler {
     /** A handler for one channel, whose messages must be of the type {@code inbound}. */

@@ -36,16 +36,12 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
     private boolean lost;
     private boolean receiving;
 
-    MessageInput(Scheduler scheduler, Transport transport, Class<M> type) {
+    MessageInput(Scheduler scheduler, Transport transport, ChannelGate gate, Class<M> type) {
         this.scheduler = scheduler;
         this.transport = transport;
         this.type = type;
-        this.gate = new ChannelGate(scheduler, transport);
+        this.gate = gate;
         scheduler.resources().add(this);
-    }
-
-    ChannelGate gate() {
-        return gate;
     }
 
     // What tasks call
@@ -153,7 +149,6 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
     }
 
     List<Object> leave() {
-        gate.remove();
         List<Object> unreceived = List.copyOf(waiting);
         waiting.clear();
         end(null);

@@ -69,13 +69,12 @@ final class MessageProtocol<In, Out> implements Protocol {
                     + " run it on a NettyLoop, or in a test put a MessageHandler in an EmbeddedChannel");
         }
         Scheduler scheduler = NettyLoop.running().io.scheduler();
-        MessageInput<In> input = new MessageInput<>(scheduler, transport, inbound);
+        MessageInput<In> input = new MessageInput<>(scheduler, transport, wire.gate(), inbound);
         ChannelHandlerContext ctx = wire.divertTo(input);
         MessageOutput output = new MessageOutput(scheduler, transport, ctx);
         MessageStream<In, Out> stream = new MessageStream<>(scheduler, transport, input, output);
         parts = new Parts<>(stream, input, output);
         try {
-            ctx.pipeline().addFirst(input.gate());
             if (!codecs.isEmpty()) {
                 addCodecs(ctx, transport.takeUndelivered(), wire.hasInputEnded());
             } else {

@@ -84,6 +84,8 @@ final class StreamGuest implements Guest {
         }
         List<Object> unread = takeUnread(leaving);
         leaving.leave();
+        ChannelWire wire = (ChannelWire) leaving.wire();
+        wire.removeGate();
         ChannelConfig config = ctx.channel().config();
         config.setAutoClose(hostAutoClose);
         config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
@@ -91,7 +93,7 @@ final class StreamGuest implements Guest {
         if (!unread.isEmpty()) {
             ctx.fireChannelReadComplete();
         }
-        if (!((ChannelWire) leaving.wire()).hasInputEnded()) {
+        if (!wire.hasInputEnded()) {
             // Only now, or a handler that holds messages back could pass them on ahead of ours.
             config.setAutoRead(hostAutoRead);
         } else if (hostHalfClosure) {

@@ -17,6 +17,7 @@ import io.asyncio.streams.Streams;
 import io.asyncio.sync.AsyncBarrier;
 import io.asyncio.sync.AsyncEvent;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.time.Duration;
@@ -95,7 +96,7 @@ final class HttpGatewayTest {
     }
 
     private static Socket ask(Serving gateway, String path) throws IOException {
-        Socket client = new Socket("127.0.0.1", gateway.port());
+        Socket client = new Socket(InetAddress.getLoopbackAddress(), gateway.port());
         client.getOutputStream().write(("GET " + path + " HTTP/1.1\r\nHost: localhost\r\n\r\n").getBytes(UTF_8));
         return client;
     }

@@ -14,6 +14,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -45,12 +46,12 @@ final class DatagramChannelTest {
     @EnumSource
     void datagramsOfEverySizeAreEchoedWholeAcrossPauses(IoBackend io) throws Exception {
         try (Host host = Host.start(io);
-                DatagramSocket peer = new DatagramSocket(new InetSocketAddress(Host.LOOPBACK, 0))) {
+                DatagramSocket peer = new DatagramSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             Channel channel = host.bindDatagrams(new ProtocolHandler(new HaltingEcho()));
             peer.setSoTimeout(20_000);
             for (int size : new int[] {9000, 1, 0, 2049, 8000}) {
                 byte[] data = Peer.noise(size);
-                peer.send(new DatagramPacket(data, size, new InetSocketAddress(Host.LOOPBACK, Host.portOf(channel))));
+                peer.send(new DatagramPacket(data, size, channel.localAddress()));
                 DatagramPacket reply = new DatagramPacket(new byte[65_536], 65_536);
                 peer.receive(reply);
                 assertArrayEquals(data, Arrays.copyOf(reply.getData(), reply.getLength()));

@@ -115,7 +115,7 @@ final class Host implements AutoCloseable {
                 .bind(LOOPBACK, 0)
                 .syncUninterruptibly()
                 .channel();
-        return portOf(listener);
+        return ((InetSocketAddress) listener.localAddress()).getPort();
     }
 
     Channel bindDatagrams(ChannelHandler handler) {
@@ -126,10 +126,6 @@ final class Host implements AutoCloseable {
                 .bind(LOOPBACK, 0)
                 .syncUninterruptibly()
                 .channel();
-    }
-
-    static int portOf(Channel channel) {
-        return ((InetSocketAddress) channel.localAddress()).getPort();
     }
 
     @Override

@@ -26,6 +26,7 @@ import io.asyncio.support.Logs;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
@@ -43,7 +44,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
-import java.util.function.IntSupplier;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -51,9 +52,6 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("embedding")
 final class MessageStreamTest {
-    /** Far more than the sockets of a connection hold. */
-    private static final int FLOOD = 400;
-
     private static final String PIECE = "x".repeat(100_000);
 
     private static List<ChannelHandler> lines() {
@@ -74,25 +72,16 @@ final class MessageStreamTest {
                 Host.LOOPBACK, port, ByteBuf.class, new FixedLengthFrameDecoder(1), new StringEncoder());
     }
 
-    private static int onceStill(IntSupplier progress) {
-        int seen;
-        do {
-            seen = progress.getAsInt();
-            sleep(Duration.ofMillis(150));
-        } while (seen != progress.getAsInt());
-        return seen;
-    }
-
     @ParameterizedTest
     @EnumSource
     void aFloodOfAggregatedMessagesIsHeldBackUntilTheyAreReceived(IoBackend io) throws Exception {
-        byte[] request = bytes("PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 100000\r\n\r\n" + PIECE);
         try (Host host = Host.start(io)) {
             host.run(() -> {
                 AsyncEvent begin = new AsyncEvent();
-                int[] sent = {0};
+                AtomicReference<Channel> receiver = new AtomicReference<>();
                 Server server = MessageStream.startServer(
                         http -> {
+                            receiver.set(http.channel());
                             begin.await();
                             int count = 0;
                             while (http.receive() != null) {
@@ -105,16 +94,9 @@ final class MessageStreamTest {
                         FullHttpRequest.class,
                         () -> List.of(new HttpRequestDecoder(), new HttpObjectAggregator(1 << 20)));
                 try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, server.port())) {
-                    createTask(() -> {
-                        for (; sent[0] < FLOOD; sent[0]++) {
-                            peer.writer().write(request);
-                            peer.writer().drain();
-                        }
-                        peer.writer().writeEof();
-                    });
-                    assertTrue(onceStill(() -> sent[0]) < FLOOD / 2, sent[0] + " requests were taken in");
+                    Flood.assertHeldBack(peer.writer(), receiver::get);
                     begin.set();
-                    assertEquals("got " + FLOOD, text(peer.reader().readAll()));
+                    assertEquals("got " + Flood.COUNT, text(peer.reader().readAll()));
                 }
             });
         }
@@ -126,13 +108,13 @@ final class MessageStreamTest {
         int[] sent = {0};
         try (Host host = Host.start(io);
                 Peer peer = Peer.connect(serveLines(host, stream -> {
-                    for (; sent[0] < FLOOD; sent[0]++) {
+                    for (; sent[0] < Flood.COUNT; sent[0]++) {
                         stream.send(PIECE);
                     }
                 }))) {
             peer.read(1);
-            host.run(() -> assertTrue(onceStill(() -> sent[0]) < FLOOD / 2, sent[0] + " were sent"));
-            assertEquals(FLOOD * PIECE.length() - 1, peer.readAllBytes().length);
+            host.run(() -> assertTrue(Flood.onceStill(() -> sent[0]) < Flood.COUNT / 2, sent[0] + " were sent"));
+            assertEquals(Flood.COUNT * PIECE.length() - 1, peer.readAllBytes().length);
         }
     }
 

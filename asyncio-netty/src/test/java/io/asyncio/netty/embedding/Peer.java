@@ -3,13 +3,14 @@ package io.asyncio.netty.embedding;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.Random;
 
 /** The other end of a connection: a blocking socket, with text of one byte to the character. */
 record Peer(Socket socket) implements AutoCloseable {
     static Peer connect(int port) throws IOException {
-        Socket socket = new Socket(Host.LOOPBACK, port);
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setSoTimeout(30_000);
         socket.setTcpNoDelay(true);
         return new Peer(socket);

@@ -14,9 +14,13 @@ import io.asyncio.netty.ByteBufProtocol;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.ProtocolHandler;
 import io.asyncio.netty.StreamHandler;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
 import io.asyncio.support.Logs;
+import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
@@ -27,6 +31,7 @@ import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.codec.LengthFieldPrepender;
 import io.netty.handler.codec.haproxy.HAProxyMessage;
 import io.netty.handler.codec.haproxy.HAProxyMessageDecoder;
+import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.util.concurrent.ImmediateEventExecutor;
@@ -35,6 +40,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +99,48 @@ final class PipelineTest {
             assertEquals("\1a\2bc", peer.send("\1a\2bc\3d").read(5));
             assertEquals("\3def", peer.send("ef").halfClose().readAll());
             assertEquals(List.of("a", "bc", "def"), echo.received);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void backPressureHoldsBehindAnAggregator(IoBackend io) throws Exception {
+        AsyncEvent begin = new AsyncEvent();
+        AtomicReference<Channel> receiver = new AtomicReference<>();
+        try (Host host = Host.start(io)) {
+            int port = host.serve(pipeline -> pipeline.addLast(
+                    new HttpRequestDecoder(),
+                    new HttpObjectAggregator(1 << 20),
+                    new ChannelInboundHandlerAdapter() {
+                        @Override
+                        public void channelRead(ChannelHandlerContext ctx, Object request) {
+                            ctx.fireChannelRead(((FullHttpRequest) request).content());
+                        }
+                    },
+                    new StreamHandler((reader, writer) -> {
+                        receiver.set(pipeline.channel());
+                        begin.await();
+                        writer.write(bytes("got " + reader.readAll().length));
+                    })));
+            host.run(() -> {
+                try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
+                    Flood.assertHeldBack(peer.writer(), receiver::get);
+                    begin.set();
+                    assertEquals(
+                            "got " + Flood.COUNT * Flood.BODY,
+                            text(peer.reader().readAll()));
+                }
+            });
+        }
+    }
+
+    @Test
+    void behindACodecALastReplySurvivesUnreadInput() throws Exception {
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new LengthFieldPrepender(1),
+                        new StreamHandler((reader, writer) -> writer.write(reader.readExactly(2))))))) {
+            assertEquals("\2no", peer.send("no".repeat(5_000_000)).readAll());
         }
     }
 
