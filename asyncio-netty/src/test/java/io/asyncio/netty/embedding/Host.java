@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
 import io.netty.bootstrap.Bootstrap;
@@ -26,6 +27,8 @@ import io.netty.channel.uring.IoUringDatagramChannel;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringServerSocketChannel;
 import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -37,6 +40,7 @@ final class Host implements AutoCloseable {
     private final EventLoopGroup group;
     private final Class<? extends Channel> datagramChannel;
     private final ServerBootstrap server;
+    private final List<Channel> channels = new CopyOnWriteArrayList<>();
 
     private Host(
             EventLoopGroup group,
@@ -109,32 +113,53 @@ final class Host implements AutoCloseable {
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
+                        channels.add(channel);
                         setUp.accept(channel.pipeline());
                     }
                 })
                 .bind(LOOPBACK, 0)
                 .syncUninterruptibly()
                 .channel();
+        channels.add(listener);
         return ((InetSocketAddress) listener.localAddress()).getPort();
     }
 
     Channel bindDatagrams(ChannelHandler handler) {
-        return new Bootstrap()
+        Channel channel = new Bootstrap()
                 .group(group)
                 .channel(datagramChannel)
                 .handler(handler)
                 .bind(LOOPBACK, 0)
                 .syncUninterruptibly()
                 .channel();
+        channels.add(channel);
+        return channel;
     }
 
     @Override
     public void close() {
-        // With no quiet period, Netty's io_uring loop ends before it has closed its sockets, the host's own included.
-        long quiet = datagramChannel.getSimpleName().startsWith("IoUring") ? 50 : 0;
-        if (!group.shutdownGracefully(quiet, 60_000, TimeUnit.MILLISECONDS)
-                .awaitUninterruptibly(30, TimeUnit.SECONDS)) {
+        if (datagramChannel.getSimpleName().startsWith("IoUring") && !group.isShuttingDown()) {
+            shutDownIoUring();
+        } else {
+            group.shutdownGracefully(0, 60, TimeUnit.SECONDS);
+        }
+        if (!group.terminationFuture().awaitUninterruptibly(30, TimeUnit.SECONDS)) {
             throw new AssertionError("The host did not shut down");
         }
+    }
+
+    /**
+     * With or without this library, Netty's io_uring loop leaves sockets open if it has no quiet period, and can corrupt
+     * the native heap if it has one or if another thread wakes it to shut down. So its sockets go first.
+     */
+    private void shutDownIoUring() {
+        netty().execute(() -> {
+            channels.forEach(Channel::close);
+            Scheduler attached = Scheduler.running();
+            if (attached != null) {
+                attached.resources().terminateAll("the test is over");
+            }
+            group.schedule(() -> group.shutdownGracefully(0, 60, TimeUnit.SECONDS), 20, TimeUnit.MILLISECONDS);
+        });
     }
 }
