@@ -21,6 +21,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The TLS of a wire's pipeline, if it has any: ours or a host's alike. Of TLS inside TLS, the inner one counts. */
 final class ChannelTls {
+    /**
+     * What we put into one record. The JDK's records hold a little less than Netty's default of 16 KiB, and Netty then
+     * carries each remainder into the next, so that no write succeeds before the last one does.
+     */
+    static final int RECORD = 16_000;
+
     private final Scheduler scheduler;
     private final ChannelHandlerContext ctx;
 
@@ -35,6 +41,7 @@ final class ChannelTls {
     private @Nullable SslHandler handler() {
         if (ctx.channel().isOpen()) {
             List<SslHandler> layers = layers(ctx.pipeline());
+            layers.forEach(layer -> layer.setWrapDataSize(RECORD));
             known = layers.isEmpty() ? null : layers.get(layers.size() - 1);
         }
         return known;
@@ -90,6 +97,7 @@ final class ChannelTls {
         }
         SslHandler tls = new SslHandler(engine);
         tls.setHandshakeTimeoutMillis(0);
+        tls.setWrapDataSize(RECORD);
         known = tls;
         HandshakeWatcher watcher = new HandshakeWatcher(scheduler, tls, done);
         ChannelPipeline pipeline = ctx.pipeline();

@@ -28,8 +28,6 @@ final class Sender {
     /** Each message in Netty's queue costs far more than a few bytes do in ours. */
     private static final int MOST_MESSAGES = 1024;
 
-    private static final int TLS_RECORD = 16 * 1024;
-
     private final ChannelHandlerContext ctx;
     private final Observer observer;
     private long inFlight;
@@ -84,7 +82,7 @@ final class Sender {
 
     /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
     private int largestPiece() {
-        return ctx.pipeline().get(SslHandler.class) != null ? TLS_RECORD : Wire.MAX_CHUNK;
+        return ctx.pipeline().get(SslHandler.class) != null ? ChannelTls.RECORD : Wire.MAX_CHUNK;
     }
 
     void send(Object message, long size, boolean flush) {

@@ -25,13 +25,22 @@ final class Adopting<P extends Protocol> extends StreamOpening<P> {
         if (!socket.isConnected() || !socket.isOpen()) {
             throw new IllegalArgumentException(socket + " is not connected; connect it first, or pass an address");
         }
+        checkUnowned(socket);
         this.socket = socket;
         this.adoption = io.network().adoption(socket, keepAlive);
         addDoneCallback(done -> closeUnlessAdopted());
     }
 
+    private static void checkUnowned(SocketChannel socket) {
+        if (socket.isRegistered()) {
+            throw new IllegalStateException("Cannot take over " + socket + ": a transport, a reader, a writer or a"
+                    + " Selector has it, and the two would take each other's events. End that use first");
+        }
+    }
+
     @Override
     void begin() throws Exception {
+        checkUnowned(socket);
         Wire wire = adoption.call();
         adopted = true;
         establish(wire);
