@@ -27,7 +27,7 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
-    <!-- Reads PEM files. An app that brings its own SSLContext, or uses no TLS, may exclude it. -->
+    <!-- Reads PEM files. On the class path, an app that reads none may exclude it. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>

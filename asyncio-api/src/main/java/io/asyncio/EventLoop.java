@@ -547,7 +547,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     /**
      * Sends {@code count} bytes of {@code file} from {@code offset}, or as many as it has, after the earlier writes. Once
      * the kernel has them all, the future gives their number and the file's position is behind them. The file stays open.
-     * A plain socket takes them with no copy; under TLS, or on io_uring, they pass through memory a piece at a time.
+     * A plain socket takes them with no copy; under TLS they pass through memory a piece at a time.
      *
      * <p>Until then, nothing is delivered and a write throws. A cancellation, or a file that fails, resets the connection
      * if a part has gone, so that the peer does not take it for the whole.

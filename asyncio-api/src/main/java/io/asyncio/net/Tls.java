@@ -55,7 +55,7 @@ public final class Tls {
 
     private Tls(boolean server, SSLContext context, @Nullable Credentials credentials) {
         this.server = server;
-        this.context = requireNonNull(context, "context");
+        this.context = context;
         this.credentials = credentials;
     }
 
@@ -71,12 +71,12 @@ public final class Tls {
 
     /** A client with the keys and trust of {@code context}. It checks the server's name. */
     public static Tls client(SSLContext context) {
-        return new Tls(false, context, null);
+        return new Tls(false, initialised(context), null);
     }
 
     /** A server with the keys and trust of {@code context}. */
     public static Tls server(SSLContext context) {
-        return new Tls(true, context, null);
+        return new Tls(true, initialised(context), null);
     }
 
     /** A server with a certificate from PEM files: see {@link #withCertificate(Path, Path, char[])}. */
@@ -254,6 +254,12 @@ public final class Tls {
                     + (forServer ? "Tls.server, not by Tls.client" : "Tls.client, not by Tls.server"));
         }
         return this;
+    }
+
+    /** Throws now what a context that lacks its {@code init} would throw for each connection. */
+    private static SSLContext initialised(SSLContext context) {
+        context.createSSLEngine();
+        return context;
     }
 
     private Credentials ownCredentials(String method) {

@@ -1,6 +1,5 @@
 package io.asyncio.netty;
 
-import io.netty.channel.Channel;
 import io.netty.channel.DefaultFileRegion;
 import java.nio.channels.FileChannel;
 
@@ -10,13 +9,9 @@ final class BorrowedFileRegion extends DefaultFileRegion {
         super(file, position, count);
     }
 
-    /**
-     * The native back ends reach into the JDK's own class for a descriptor, which a file in a zip, say, lacks. And on
-     * io_uring, a channel that is closed while it splices a file never tells its peer.
-     */
-    static boolean suits(FileChannel file, Channel channel) {
-        return file.getClass().getName().equals("sun.nio.ch.FileChannelImpl")
-                && !channel.getClass().getName().startsWith("io.netty.channel.uring.");
+    /** The native back ends reach into the JDK's own class for a descriptor, which a file in a zip, say, lacks. */
+    static boolean suits(FileChannel file) {
+        return file.getClass().getName().equals("sun.nio.ch.FileChannelImpl");
     }
 
     @Override

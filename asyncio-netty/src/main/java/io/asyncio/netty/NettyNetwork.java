@@ -18,8 +18,6 @@ import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
-import io.netty.channel.socket.DuplexChannel;
-import io.netty.channel.socket.SocketChannelConfig;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -143,10 +141,7 @@ final class NettyNetwork implements Network {
             // One read a pass, as in asyncio, so that a pause takes hold at once.
             config.setRecvByteBufAllocator(
                     new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
-            if (!(config instanceof SocketChannelConfig)) {
-                config.setRecvByteBufAllocator(
-                        new UnixHalfClose(config.getRecvByteBufAllocator(), (DuplexChannel) channel));
-            }
+            UnixHalfClose.install(channel);
             if (keepAlive) {
                 config.setOption(ChannelOption.SO_KEEPALIVE, true);
             }

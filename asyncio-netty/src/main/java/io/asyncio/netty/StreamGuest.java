@@ -42,6 +42,7 @@ final class StreamGuest implements Guest {
         hostAutoClose = config.isAutoClose();
         hostHalfClosure = Boolean.TRUE.equals(config.getOption(ChannelOption.ALLOW_HALF_CLOSURE));
         ChannelWire.configure(config);
+        UnixHalfClose.install(ctx.channel());
         ChannelWire wire = new ChannelWire(loop.io.scheduler(), true);
         wire.handlerAdded(ctx);
         wire.noteAddresses();
@@ -88,6 +89,7 @@ final class StreamGuest implements Guest {
         wire.removeGate();
         ChannelConfig config = ctx.channel().config();
         config.setAutoClose(hostAutoClose);
+        UnixHalfClose.remove(ctx.channel());
         config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
         unread.forEach(ctx::fireChannelRead);
         if (!unread.isEmpty()) {

@@ -1,6 +1,8 @@
 package io.asyncio.netty;
 
-import io.netty.channel.RecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.UncheckedBooleanSupplier;
 
@@ -10,7 +12,34 @@ import io.netty.util.UncheckedBooleanSupplier;
  * Netty then tells of it with a {@code ChannelInputShutdownReadComplete} alone.
  */
 @SuppressWarnings("deprecation") // Handle is how every version of Netty talks to an allocator.
-record UnixHalfClose(RecvByteBufAllocator allocator, DuplexChannel channel) implements RecvByteBufAllocator {
+record UnixHalfClose(MaxMessagesRecvByteBufAllocator allocator, DuplexChannel channel)
+        implements MaxMessagesRecvByteBufAllocator {
+    /** Does nothing to another kind of channel, and takes effect only before the first read. */
+    static void install(Channel channel) {
+        if (channel instanceof DuplexChannel duplex
+                && channel.getClass().getSimpleName().endsWith("DomainSocketChannel")
+                && channel.config().getRecvByteBufAllocator() instanceof DefaultMaxMessagesRecvByteBufAllocator usual) {
+            channel.config().setRecvByteBufAllocator(new UnixHalfClose(usual, duplex));
+        }
+    }
+
+    static void remove(Channel channel) {
+        if (channel.config().getRecvByteBufAllocator() instanceof UnixHalfClose installed) {
+            channel.config().setRecvByteBufAllocator(installed.allocator);
+        }
+    }
+
+    @Override
+    public int maxMessagesPerRead() {
+        return allocator.maxMessagesPerRead();
+    }
+
+    @Override
+    public MaxMessagesRecvByteBufAllocator maxMessagesPerRead(int most) {
+        allocator.maxMessagesPerRead(most);
+        return this;
+    }
+
     @Override
     public Handle newHandle() {
         return new Watcher((ExtendedHandle) allocator.newHandle(), channel);
@@ -29,7 +58,8 @@ record UnixHalfClose(RecvByteBufAllocator allocator, DuplexChannel channel) impl
         @Override
         public void lastBytesRead(int bytes) {
             super.lastBytesRead(bytes);
-            if (bytes < 0) {
+            // The channel keeps this handle even after a removal.
+            if (bytes < 0 && channel.config().getRecvByteBufAllocator() instanceof UnixHalfClose) {
                 channel.shutdownInput();
             }
         }

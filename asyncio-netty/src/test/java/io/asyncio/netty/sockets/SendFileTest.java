@@ -243,7 +243,9 @@ final class SendFileTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"NIO", "EPOLL", "NIO_UNIX"})
+    @EnumSource(
+            mode = EnumSource.Mode.EXCLUDE,
+            names = {"NIO_TLS", "VIRTUAL"})
     void aPlainSocketGetsTheFileWithNoCopy(Link link) throws Exception {
         over(link, () -> {
             List<Boolean> regions = new ArrayList<>();

@@ -20,8 +20,14 @@ import io.asyncio.net.Server;
 import io.asyncio.net.Transport;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
+import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.epoll.EpollServerDomainSocketChannel;
+import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
+import io.netty.channel.unix.DomainSocketAddress;
+import io.netty.channel.uring.IoUringServerDomainSocketChannel;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -87,6 +93,35 @@ final class UnixSocketTest {
                 peer.writer().write(bytes("request"));
                 peer.writer().writeEof();
                 assertArrayEquals(reply, peer.reader().readAll());
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aHostsOwnUnixChannelHalfClosesToo(IoBackend backend) throws Exception {
+        run(backend, () -> {
+            await(new ServerBootstrap()
+                    .group(NettyLoop.running().netty())
+                    .channel(
+                            switch (backend) {
+                                case EPOLL -> EpollServerDomainSocketChannel.class;
+                                case IO_URING -> IoUringServerDomainSocketChannel.class;
+                                default -> NioServerDomainSocketChannel.class;
+                            })
+                    .childHandler(new StreamHandler((reader, writer) -> {
+                        byte[] request = reader.readAll();
+                        settle();
+                        writer.write(request);
+                    }))
+                    .bind(
+                            backend == IoBackend.NIO
+                                    ? UnixDomainSocketAddress.of(path)
+                                    : new DomainSocketAddress(path.toFile())));
+            try (StreamPair peer = Streams.openUnixConnection(path)) {
+                peer.writer().write(bytes("request"));
+                peer.writer().writeEof();
+                assertEquals("request", text(peer.reader().readAll()));
             }
         });
     }

@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.function.UnaryOperator;
 import javax.net.ssl.ExtendedSSLSession;
 import javax.net.ssl.SNIHostName;
+import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -152,6 +153,7 @@ final class IdentityTest {
                 assertThrows(
                         IllegalStateException.class, () -> SERVER.withClientCertificate(ClientCertificate.REQUIRED)),
                 "withTrust");
+        assertThrows(IllegalStateException.class, () -> Tls.server(SSLContext.getInstance("TLS")));
         Tls given = Tls.client(LOCALHOST.context());
         assertMentions(
                 assertThrows(IllegalStateException.class, () -> given.withTrust(AUTHORITY.chainFile())), "SSLContext");
