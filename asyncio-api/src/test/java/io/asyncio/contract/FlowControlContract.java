@@ -73,8 +73,10 @@ public interface FlowControlContract extends Contract {
         assertEquals(new WriteBufferLimits(100, 400), WriteBufferLimits.ofLow(100));
         assertThrows(IllegalArgumentException.class, () -> new WriteBufferLimits(2, 1));
         assertThrows(IllegalArgumentException.class, () -> WriteBufferLimits.ofHigh(-1));
-        withPair((near, far) ->
-                assertEquals(new WriteBufferLimits(16 * 1024, 64 * 1024), near.transport.writeBufferLimits()));
+        withPair((near, far) -> {
+            long high = near.transport.sslSession() == null ? 64 * 1024 : 512 * 1024;
+            assertEquals(new WriteBufferLimits(high / 4, high), near.transport.writeBufferLimits());
+        });
     }
 
     @Test

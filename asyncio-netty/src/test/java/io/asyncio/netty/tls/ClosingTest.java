@@ -43,8 +43,11 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
@@ -60,6 +63,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** How a TLS connection ends and pushes back: alike under our own TLS and behind a host's {@code SslHandler}. */
 final class ClosingTest {
@@ -320,6 +324,33 @@ final class ClosingTest {
             assertMentions(client.awaitLoss(), "stallTimeout");
         });
         logs.take("stallTimeout");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @Tag("L9")
+    void aCloseNotifyThatCannotLeaveIsWaitedForUpToTheStallTimeout(boolean roomComes) throws Exception {
+        run(() -> {
+            Recorder server = new Recorder();
+            ConnectOptions options = clientOf(CLIENT).withStallTimeout(Duration.ofMillis(roomComes ? 60_000 : 50));
+            StreamPair peer =
+                    Streams.openConnection("localhost", serve(SERVER, server).port(), options);
+            server.awaitEvent("made");
+            Channel channel = channelOf(peer.writer().transport());
+            ChannelHandler fullKernel = new ChannelOutboundHandlerAdapter() {
+                @Override
+                public void flush(ChannelHandlerContext ctx) {}
+            };
+            NettyLoop.onLoop(() -> channel.pipeline().addFirst(fullKernel));
+            peer.close();
+            peer.writer().waitClosed();
+            if (roomComes) {
+                settle();
+                assertTrue(channel.isOpen());
+                NettyLoop.onLoop(() -> channel.pipeline().context(fullKernel).flush());
+            }
+            assertEquals(roomComes, server.awaitLoss() == null, server.toString());
+        });
     }
 
     @ParameterizedTest

@@ -1,0 +1,17 @@
+package io.asyncio.netty.contract;
+
+import io.asyncio.contract.EndOfRunContract;
+import io.asyncio.contract.Fixture;
+import io.asyncio.contract.SocketContract;
+import io.asyncio.netty.IoBackend;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
+
+@ParameterizedClass
+@EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+record TlsContractTest(IoBackend backend) implements SocketContract, EndOfRunContract {
+    @Override
+    public Fixture fixture() {
+        return new TlsFixture(backend);
+    }
+}
