@@ -206,6 +206,12 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
+        if (sink != null) {
+            // Its messages do not pass through the transport, so plaintext ones could be received afterwards.
+            done.accept(new SSLException("a MessageStream cannot be upgraded; add an SslHandler before its codecs"));
+            abort();
+            return;
+        }
         if (inputEnded || early != null || !ctx.channel().isActive()) {
             done.accept(HandshakeWatcher.peerLeft());
             abort();
@@ -368,6 +374,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void channelReadComplete(ChannelHandlerContext unused) {
+        UringRepair.inputArrived(ctx.channel());
         if (transport != null) {
             transport.readComplete();
         }

@@ -40,6 +40,7 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.FileRegion;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -103,7 +104,7 @@ final class SendFileTest {
             boolean tls = link == Link.NIO_TLS;
             SocketAddress address = link.name().endsWith("UNIX")
                     ? UnixDomainSocketAddress.of(directory.resolve("s"))
-                    : new InetSocketAddress("127.0.0.1", 0);
+                    : new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
             Server server = await(getRunningLoop()
                     .createServer(
                             () -> receiver,

@@ -101,7 +101,7 @@ final class UnixSocketTest {
     @EnumSource
     void aHostsOwnUnixChannelHalfClosesToo(IoBackend backend) throws Exception {
         run(backend, () -> {
-            await(new ServerBootstrap()
+            var bound = new ServerBootstrap()
                     .group(NettyLoop.running().netty())
                     .channel(
                             switch (backend) {
@@ -117,12 +117,14 @@ final class UnixSocketTest {
                     .bind(
                             backend == IoBackend.NIO
                                     ? UnixDomainSocketAddress.of(path)
-                                    : new DomainSocketAddress(path.toFile())));
+                                    : new DomainSocketAddress(path.toFile()));
+            await(bound);
             try (StreamPair peer = Streams.openUnixConnection(path)) {
                 peer.writer().write(bytes("request"));
                 peer.writer().writeEof();
                 assertEquals("request", text(peer.reader().readAll()));
             }
+            await(bound.channel().close());
         });
     }
 

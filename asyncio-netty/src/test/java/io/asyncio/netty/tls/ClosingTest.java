@@ -54,6 +54,7 @@ import io.netty.handler.ssl.SslHandler;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
@@ -114,7 +115,7 @@ final class ClosingTest {
 
     private static <T> Task<T> blocking(int port, String version, BlockingTest<T> test) {
         return createTask(() -> toThread(() -> {
-            try (Socket socket = new Socket("127.0.0.1", port)) {
+            try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
                 return test.run(socket, blockingClient(socket, version));
             }
         }));
@@ -262,8 +263,9 @@ final class ClosingTest {
             Task<byte[]> received = blocking(port, "TLSv1.3", (socket, tls) -> {
                 ByteArrayOutputStream all = new ByteArrayOutputStream();
                 tls.getOutputStream().write(new byte[100_000]);
-                for (byte[] piece; (piece = tls.getInputStream().readNBytes(16_384)).length > 0; ) {
-                    all.write(piece);
+                byte[] piece = new byte[16_384];
+                for (int count; (count = tls.getInputStream().read(piece)) != -1; ) {
+                    all.write(piece, 0, count);
                     tls.getOutputStream().write(1);
                 }
                 return all.toByteArray();

@@ -33,6 +33,7 @@ import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
@@ -40,6 +41,7 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.netty.bootstrap.ServerBootstrap;
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
@@ -340,6 +342,18 @@ final class StartTlsTest {
                     new StreamHandler((reader, writer) ->
                             refusal.setResult(assertThrows(IOException.class, () -> writer.startTls(SERVER)))));
             assertMentions(await(refusal), "LineBasedFrameDecoder");
+        });
+    }
+
+    @Test
+    void aMessageStreamCannotBeUpgraded() throws Exception {
+        run(() -> {
+            Future<IOException> refusal = getRunningLoop().createFuture();
+            openHosted(new MessageHandler(
+                    ByteBuf.class,
+                    stream -> refusal.setResult(assertThrows(
+                            IOException.class, () -> await(getRunningLoop().startTls(stream.transport(), SERVER))))));
+            assertMentions(await(refusal), "MessageStream", "SslHandler");
         });
     }
 }
