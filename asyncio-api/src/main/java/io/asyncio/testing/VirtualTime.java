@@ -17,6 +17,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
 
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile long now;
+    private long waitedForWork;
     private long nextDeadline = NEVER;
     private @Nullable Object goal;
     private boolean followingRealTime;
@@ -74,8 +75,9 @@ final class VirtualTime extends OwnedDriver implements Clock {
         long next = Math.min(nextDeadline, transit.next());
         if (next != NEVER) {
             // While a thread works, a timer takes its real time: it neither beats quick work nor waits for stuck work.
-            if (!working || !awaitWakeUp(next - now)) {
+            if (!working || waitOutWork(next - now)) {
                 now = next;
+                waitedForWork = 0;
             }
         } else if (working || (goal == null && !stopWhenIdle)) {
             awaitWakeUp(NEVER);
@@ -84,6 +86,14 @@ final class VirtualTime extends OwnedDriver implements Clock {
         } else if (!awaitWakeUp(PATIENCE)) {
             onDeadlock.accept(goal);
         }
+    }
+
+    /** The waits add up, or a worker that keeps waking the loop would hold off every timer. */
+    private boolean waitOutWork(long nanos) {
+        long began = System.nanoTime();
+        awaitWakeUp(nanos - waitedForWork);
+        waitedForWork += System.nanoTime() - began;
+        return waitedForWork >= nanos;
     }
 
     /** Restarting the wait at each wake-up would let a child that keeps talking hold off every timer. */

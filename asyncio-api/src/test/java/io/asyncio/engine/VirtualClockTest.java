@@ -13,13 +13,17 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
 import io.asyncio.Checks;
+import io.asyncio.EventLoop;
 import io.asyncio.Task;
 import io.asyncio.TaskOptions;
 import io.asyncio.support.Virtual;
 import io.asyncio.sync.AsyncQueue;
 import io.asyncio.testing.VirtualLoop;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
@@ -59,6 +63,21 @@ final class VirtualClockTest {
 
             release.countDown();
             assertEquals(20, Virtual.millis());
+        });
+    }
+
+    @Test
+    void aWorkerThatKeepsWakingTheLoopDoesNotHoldOffATimeout() throws Exception {
+        CountDownLatch release = new CountDownLatch(1);
+        Virtual.run(() -> {
+            EventLoop loop = Asyncio.getRunningLoop();
+            Action chatter = () -> {
+                while (!release.await(1, TimeUnit.MILLISECONDS)) {
+                    loop.callSoonThreadsafe(() -> {});
+                }
+            };
+            assertThrows(TimeoutException.class, () -> withTimeout(ofMillis(300), () -> toThread(chatter)));
+            release.countDown();
         });
     }
 

@@ -81,7 +81,11 @@ public final class PublicApi {
         String file = CLASSES.resolve(name.replace('.', '/') + ".class").toString();
         assertEquals(
                 0, ToolProvider.findFirst("javap").orElseThrow().run(out, out, "-protected", file), text::toString);
-        List<String> lines = text.toString().replace("java.lang.", "").lines().toList();
+        List<String> lines = text.toString()
+                .replace('/', '.')
+                .replace("java.lang.", "")
+                .lines()
+                .toList();
         return Stream.of(
                         lines.stream().filter(line -> line.endsWith("{")),
                         lines.stream().filter(line -> line.startsWith(" ")).sorted(),

@@ -43,6 +43,7 @@ import org.jspecify.annotations.Nullable;
 /** A {@link Wire} at the end of a stream channel's pipeline, whether the channel is ours or a host's. */
 final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Sender.Observer {
     private final Scheduler scheduler;
+    private final SpareBuffer spareForWrites;
     private final boolean hosted;
 
     @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
@@ -70,7 +71,8 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private boolean inputEnded;
     private boolean outputEnded;
 
-    ChannelWire(Scheduler scheduler, boolean hosted) {
+    ChannelWire(Scheduler scheduler, SpareBuffer spareForWrites, boolean hosted) {
+        this.spareForWrites = spareForWrites;
         this.scheduler = scheduler;
         this.hosted = hosted;
     }
@@ -121,6 +123,14 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         if (gate != null) {
             gate.remove();
         }
+    }
+
+    /** Whether the next buffer that the channel reads will be copied and released here, and seen by nobody else. */
+    boolean copiesInput() {
+        return sink == null
+                && transport != null
+                && !(transport.protocol() instanceof ByteBufProtocol)
+                && ctx.pipeline().firstContext() == ctx;
     }
 
     boolean hasInputEnded() {
@@ -336,7 +346,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
         tls = new ChannelTls(scheduler, added);
-        sender = new Sender(added, this);
+        sender = new Sender(added, spareForWrites, this);
     }
 
     @Override

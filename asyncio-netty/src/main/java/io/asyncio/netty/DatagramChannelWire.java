@@ -27,6 +27,7 @@ final class DatagramChannelWire extends ChannelInboundHandlerAdapter implements 
     private static final int DATAGRAMS_PER_POLL = 16;
 
     private final Scheduler scheduler;
+    private final SpareBuffer spareForWrites;
 
     @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
     private ChannelHandlerContext ctx;
@@ -40,7 +41,8 @@ final class DatagramChannelWire extends ChannelInboundHandlerAdapter implements 
     private @Nullable InetSocketAddress remoteAddress;
     private @Nullable PacketTransport transport;
 
-    DatagramChannelWire(Scheduler scheduler) {
+    DatagramChannelWire(Scheduler scheduler, SpareBuffer spareForWrites) {
+        this.spareForWrites = spareForWrites;
         this.scheduler = scheduler;
     }
 
@@ -69,7 +71,7 @@ final class DatagramChannelWire extends ChannelInboundHandlerAdapter implements 
         if (data.length == 0 && remoteAddress != null && channel() instanceof NioDatagramChannel) {
             sendEmptyFromTwin(recipient);
         } else {
-            ByteBuf content = ctx.alloc().ioBuffer(data.length).writeBytes(data);
+            ByteBuf content = sender.allocate(data.length).writeBytes(data);
             sender.send(new DatagramPacket(content, recipient), data.length, true);
         }
     }
@@ -134,7 +136,7 @@ final class DatagramChannelWire extends ChannelInboundHandlerAdapter implements 
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
-        sender = new Sender(added, this);
+        sender = new Sender(added, spareForWrites, this);
     }
 
     @Override

@@ -29,7 +29,7 @@ final class DatagramGuest implements Guest {
         ChannelConfig config = ctx.channel().config();
         hostAutoRead = config.isAutoRead();
         DatagramChannelWire.configure(config);
-        DatagramChannelWire wire = new DatagramChannelWire(loop.io.scheduler());
+        DatagramChannelWire wire = new DatagramChannelWire(loop.io.scheduler(), loop.network.spareForWrites);
         wire.handlerAdded(ctx);
         transport = PacketTransport.open(loop.io, wire, protocol);
         transport.startReading();

@@ -43,12 +43,13 @@ public final class NettyLoop extends EventLoop {
     private static final Map<io.netty.channel.EventLoop, NettyLoop> LOOPS = new ConcurrentHashMap<>();
 
     final LoopIo io;
+    final NettyNetwork network;
     private final io.netty.channel.EventLoop netty;
 
     private NettyLoop(NettyDriver driver, Clock clock) {
         super(driver, clock);
         netty = driver.netty();
-        NettyNetwork network = new NettyNetwork(scheduler(), netty);
+        network = new NettyNetwork(scheduler(), netty);
         io = new LoopIo(scheduler(), network);
         scheduler().atClose(() -> {
             LOOPS.remove(netty);

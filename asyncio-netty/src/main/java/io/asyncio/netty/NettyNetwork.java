@@ -11,7 +11,6 @@ import io.asyncio.internal.transport.Wire;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.ServerOptions;
-import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelFuture;
@@ -34,6 +33,10 @@ import org.jspecify.annotations.Nullable;
  * global thread that holds up the JVM's exit.
  */
 final class NettyNetwork implements Network {
+    /** Small, since a connection whose write has to wait holds all of it. */
+    final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
+
+    private final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
     private final Scheduler scheduler;
     private final io.netty.channel.EventLoop netty;
     private final Resolver resolver = new Resolver();
@@ -46,6 +49,8 @@ final class NettyNetwork implements Network {
 
     void close() {
         resolver.close();
+        spareForReads.close();
+        spareForWrites.close();
     }
 
     /** Found late, since a loop that cannot open sockets can still host handlers. */
@@ -134,13 +139,11 @@ final class NettyNetwork implements Network {
 
     /** Sets up and registers a stream channel that nobody else uses. */
     ChannelWire adopt(Channel channel, boolean keepAlive) throws IOException {
-        ChannelWire wire = new ChannelWire(scheduler, false);
+        ChannelWire wire = new ChannelWire(scheduler, spareForWrites, false);
         prepare(channel, () -> {
             ChannelConfig config = channel.config();
             ChannelWire.configure(config);
-            // One read a pass, as in asyncio, so that a pause takes hold at once.
-            config.setRecvByteBufAllocator(
-                    new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
+            config.setRecvByteBufAllocator(new ReadAllocator(spareForReads, wire::copiesInput));
             UnixHalfClose.install(channel);
             if (keepAlive) {
                 config.setOption(ChannelOption.SO_KEEPALIVE, true);
@@ -203,7 +206,7 @@ final class NettyNetwork implements Network {
 
     private DatagramWire bind(DatagramChannel channel, InetSocketAddress local, DatagramOptions options)
             throws IOException {
-        DatagramChannelWire wire = new DatagramChannelWire(scheduler);
+        DatagramChannelWire wire = new DatagramChannelWire(scheduler, spareForWrites);
         prepare(channel, () -> {
             DatagramChannelWire.configure(channel.config());
             channel.config().setBroadcast(options.broadcast());

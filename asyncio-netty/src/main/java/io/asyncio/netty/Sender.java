@@ -29,11 +29,13 @@ final class Sender {
     private static final int MOST_MESSAGES = 1024;
 
     private final ChannelHandlerContext ctx;
+    private final SpareBuffer spare;
     private final Observer observer;
     private long inFlight;
     private boolean used;
 
-    Sender(ChannelHandlerContext ctx, Observer observer) {
+    Sender(ChannelHandlerContext ctx, SpareBuffer spare, Observer observer) {
+        this.spare = spare;
         this.ctx = ctx;
         this.observer = observer;
     }
@@ -59,7 +61,7 @@ final class Sender {
             } else if (parcel instanceof Outbox.Message whole) {
                 message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
             } else {
-                ByteBuf buffer = ctx.alloc().ioBuffer((int) size);
+                ByteBuf buffer = allocate((int) size);
                 outbox.takeBytes((int) size, buffer, ByteBuf::writeBytes);
                 message = buffer;
             }
@@ -82,7 +84,16 @@ final class Sender {
 
     /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
     private int largestPiece() {
-        return ctx.pipeline().get(SslHandler.class) != null ? ChannelTls.RECORD : Wire.MAX_CHUNK;
+        return !isFirst() && ctx.pipeline().get(SslHandler.class) != null ? ChannelTls.RECORD : Wire.MAX_CHUNK;
+    }
+
+    /** A handler on the way might keep the buffer, or expect it to be its own. */
+    ByteBuf allocate(int size) {
+        return isFirst() ? spare.lend(ctx.alloc(), size) : ctx.alloc().ioBuffer(size);
+    }
+
+    private boolean isFirst() {
+        return ctx.pipeline().firstContext() == ctx;
     }
 
     void send(Object message, long size, boolean flush) {

@@ -43,7 +43,7 @@ final class StreamGuest implements Guest {
         hostHalfClosure = Boolean.TRUE.equals(config.getOption(ChannelOption.ALLOW_HALF_CLOSURE));
         ChannelWire.configure(config);
         UnixHalfClose.install(ctx.channel());
-        ChannelWire wire = new ChannelWire(loop.io.scheduler(), true);
+        ChannelWire wire = new ChannelWire(loop.io.scheduler(), loop.network.spareForWrites, true);
         wire.handlerAdded(ctx);
         wire.noteAddresses();
         if (header != null) {

@@ -2,6 +2,7 @@ package io.asyncio.examples.cli;
 
 import io.asyncio.netty.IoBackend;
 import io.netty.bootstrap.AbstractBootstrap;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.IoHandlerFactory;
@@ -63,26 +64,37 @@ public record NettyHost(
 
     /** Binds, and blocks until SIGINT or SIGTERM. */
     public void serve(Endpoint address, AbstractBootstrap<?, ?> bootstrap) throws IOException, InterruptedException {
+        Channel listener;
         try {
-            ChannelFuture bound = bootstrap
-                    .bind(InetAddress.getByName(address.host()), address.port())
-                    .await();
-            if (!bound.isSuccess()) {
-                throw new IOException(
-                        "Cannot listen on " + address + ": " + bound.cause().getMessage(), bound.cause());
-            }
-            Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                shutDown();
-                System.out.println("Stopped");
-            }));
-            address.announce(((InetSocketAddress) bound.channel().localAddress()).getPort());
-            bound.channel().closeFuture().await();
-        } finally {
+            listener = bind(address, bootstrap);
+        } catch (IOException failure) {
             shutDown();
+            throw failure;
         }
+        Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+            shutDown();
+            System.out.println("Stopped");
+        }));
+        address.announce(((InetSocketAddress) listener.localAddress()).getPort());
+        listener.closeFuture().await();
     }
 
+    private static Channel bind(Endpoint address, AbstractBootstrap<?, ?> bootstrap)
+            throws IOException, InterruptedException {
+        ChannelFuture bound = bootstrap
+                .bind(InetAddress.getByName(address.host()), address.port())
+                .await();
+        if (!bound.isSuccess()) {
+            throw new IOException(
+                    "Cannot listen on " + address + ": " + bound.cause().getMessage(), bound.cause());
+        }
+        return bound.channel();
+    }
+
+    /** Each loop ends from a timer of its own: woken by another thread to end, Netty's io_uring loop can crash. */
     private void shutDown() {
-        group.shutdownGracefully(0, 3, TimeUnit.SECONDS).syncUninterruptibly();
+        group.forEach(loop ->
+                loop.schedule(() -> loop.shutdownGracefully(0, 3, TimeUnit.SECONDS), 20, TimeUnit.MILLISECONDS));
+        group.terminationFuture().syncUninterruptibly();
     }
 }
