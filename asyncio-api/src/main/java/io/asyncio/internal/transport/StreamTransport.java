@@ -1,44 +1,30 @@
 package io.asyncio.internal.transport;
 
 import io.asyncio.TimerHandle;
-import io.asyncio.internal.runtime.Variables;
-import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import java.net.SocketAddress;
 import java.net.SocketException;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.Arrays;
 import java.util.List;
-import java.util.Objects;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/** A {@link Transport} over a {@link Wire}. */
+/**
+ * A {@link Transport} over a {@link Wire}. {@link StreamInput} and {@link StreamOutput} move the bytes. This has what
+ * concerns both directions: interludes, failure and the end.
+ */
 public final class StreamTransport extends AbstractTransport<Protocol> implements Transport {
-    /** From this size, a write is worth a send of its own, which spares it a copy. */
-    private static final int LARGE_WRITE = 16 * 1024;
-
     /** After a failed send, input is read for no longer and no further than a socket's buffer could explain. */
     private static final Duration LAST_INPUT_WAIT = Duration.ofSeconds(1);
 
     private static final long LAST_INPUT_LIMIT = 16 << 20;
 
-    private enum Eof {
-        NOT_YET,
-        WAITING,
-        PASSED_ON
-    }
-
     private final Wire wire;
-    private final Outbox outbox;
-    private final Inbox inbox = new Inbox();
-    private Eof inputEof = Eof.NOT_YET;
-    private Eof outputEof = Eof.NOT_YET;
+    private final StreamInput input;
+    private final StreamOutput output;
     private boolean wireEnded;
-    private boolean inputDropped;
     private @Nullable Throwable failure;
     private @Nullable TimerHandle lastInputTimer;
     private @Nullable Interlude interlude;
@@ -47,15 +33,12 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     private boolean inRead;
 
     private boolean syncAfterRead;
-    private boolean listedAsWriter;
-
-    /** The chunk that a {@link BufferedProtocol} is being given, piece by piece. */
-    private @Nullable Chunk filling;
 
     private StreamTransport(LoopIo io, Wire wire, Protocol protocol, TransportSettings settings) {
         super(io, protocol, settings);
         this.wire = wire;
-        this.outbox = new Outbox(io.blocks);
+        this.input = new StreamInput(this, wire);
+        this.output = new StreamOutput(this, wire);
     }
 
     /** On the loop's thread: calls {@code connectionMade}. Input waits for {@link #startReading}. */
@@ -78,103 +61,21 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     public void write(byte[] data, int offset, int length) {
-        Objects.checkFromIndexSize(offset, length, data.length);
-        if (!admitWrite(length)) {
-            return;
-        }
-        if (wire.keepsBoundaries()) {
-            outbox.add(new Outbox.Message(Arrays.copyOfRange(data, offset, offset + length)));
-        } else if (length >= LARGE_WRITE) {
-            writeLarge(data, offset, length);
-        } else {
-            outbox.add(data, offset, length);
-        }
-        afterWrite();
+        output.write(data, offset, length);
     }
 
     /** Queues output that only this transport's wire understands. It is discarded if it cannot be queued. */
     public void write(Outbox.Parcel parcel) {
-        boolean admitted = false;
-        try {
-            admitted = admitWrite(parcel.size());
-        } finally {
-            if (!admitted) {
-                parcel.discard();
-            }
-        }
-        if (admitted) {
-            outbox.add(parcel);
-            afterWrite();
-        }
-    }
-
-    private boolean admitWrite(long length) {
-        scheduler.checkThread("Transport.write");
-        checkNoInterlude("write to");
-        if (outputEof != Eof.NOT_YET) {
-            throw new IllegalStateException("Cannot write to " + this + " after writeEof()");
-        }
-        if (wire.isPipe() && !canWriteEof()) {
-            throw new UnsupportedOperationException("Cannot write to " + this + ", which is only for reading");
-        }
-        if (length == 0) {
-            return false;
-        }
-        if (!takesOutput() || (wire.isPipe() && isClosing())) {
-            noteDroppedWrite();
-            return false;
-        }
-        written += length;
-        return true;
-    }
-
-    private void writeLarge(byte[] data, int offset, int length) {
-        int end = offset + length;
-        int[] next = {offset};
-        if (outbox.isEmpty() && wire.inFlight() == 0) {
-            scheduler.onLoop(() -> {
-                while (next[0] < end && takesOutput() && wire.inFlight() == 0) {
-                    int count = Math.min(end - next[0], Wire.MAX_CHUNK);
-                    wire.send(data, next[0], count);
-                    next[0] += count;
-                }
-            });
-        }
-        // In steps, so that the budget can refuse a huge write before its copy exhausts the heap.
-        while (next[0] < end && takesOutput()) {
-            int count = Math.min(end - next[0], 4 * Wire.MAX_CHUNK);
-            outbox.add(data, next[0], count);
-            next[0] += count;
-            updateBacklog();
-        }
-    }
-
-    private void afterWrite() {
-        if (!listedAsWriter && takesOutput() && !wire.isPipe()) {
-            listedAsWriter = true;
-            io.writers.add(this);
-        }
-        syncSoon();
-        checkHighMark();
+        output.write(parcel);
     }
 
     @Override
     public void writeEof() {
-        scheduler.checkThread("Transport.writeEof");
-        if (!canWriteEof()) {
-            throw new UnsupportedOperationException(
-                    "Cannot half-close " + this + "; ask canWriteEof() first, and otherwise close()");
-        }
-        if (wire.isPipe()) {
-            close();
-        } else if (state == State.OPEN && outputEof == Eof.NOT_YET) {
-            outputEof = Eof.WAITING;
-            syncSoon();
-        }
+        output.writeEof();
     }
 
     public boolean hasWrittenEof() {
-        return outputEof != Eof.NOT_YET;
+        return output.hasEof();
     }
 
     @Override
@@ -184,32 +85,28 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     public long writeBufferSize() {
-        return takesOutput() ? outbox.size() + wire.inFlight() : 0;
+        return takesOutput() ? output.size() + wire.inFlight() : 0;
     }
 
     @Override
     long overhead() {
-        return outbox.overhead() - (interlude == null ? 0 : interlude.bytesOnDisk());
+        return output.overhead() - (interlude == null ? 0 : interlude.bytesOnDisk());
     }
 
     @Override
     boolean canPush() {
         return wire.inFlight() == 0
-                && (!outbox.isEmpty() || (interlude != null ? interlude.isReady() : outputEof == Eof.WAITING));
+                && (!output.isEmpty() || (interlude != null ? interlude.isReady() : output.isEofWaiting()));
     }
 
     @Override
     void push() {
         while (takesOutput() && canPush()) {
-            if (outbox.isEmpty() && interlude != null) {
+            if (output.isEmpty() && interlude != null) {
                 interlude.proceed();
                 return;
-            } else if (outbox.isEmpty()) {
-                outputEof = Eof.PASSED_ON;
-                wire.shutdownOutput();
-            } else {
-                wire.send(outbox);
             }
+            output.sendNext();
         }
     }
 
@@ -225,8 +122,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     void discardOutput() {
-        io.writers.remove(this);
-        outbox.discard();
+        output.discard();
     }
 
     @Override
@@ -247,13 +143,13 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             throw new IllegalArgumentException(method + " needs a transport that " + io.loop() + " made, not " + given);
         }
         ours.checkNoInterlude("call " + method + " on");
-        if (ours.outputEof != Eof.NOT_YET || (ours.wire.isPipe() && !ours.canWriteEof())) {
+        if (ours.hasWrittenEof() || (ours.wire.isPipe() && !ours.canWriteEof())) {
             throw new IllegalStateException("Cannot call " + method + " on " + ours + ", whose output has ended");
         }
         return ours;
     }
 
-    private void checkNoInterlude(String what) {
+    void checkNoInterlude(String what) {
         if (interlude != null) {
             throw new IllegalStateException(
                     "Cannot " + what + " " + this + " during " + interlude + "; await that first");
@@ -301,19 +197,19 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     /** Input arrived. The wire calls {@link #readComplete} after the last chunk of a batch. */
     public void received(Chunk chunk) {
         if (state != State.OPEN && state != State.FAILING) {
-            inputDropped = true;
+            input.noteDropped();
         } else if (mayDeliverNow()) {
             int readyBefore = scheduler.readyCount();
             inRead = true;
             try {
-                deliver(chunk);
+                input.deliver(chunk);
             } finally {
                 inRead = false;
             }
             noteDelivery(readyBefore);
             deliverSoon();
         } else {
-            inbox.add(chunk);
+            input.hold(chunk);
             deliverSoon();
             syncSoon();
         }
@@ -343,8 +239,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         if (state == State.FAILING) {
             // The failed send took the socket's error, which leaves an end of stream that the peer never sent.
             wireEnded(null);
-        } else if (inputEof == Eof.NOT_YET && !wireEnded) {
-            inputEof = Eof.WAITING;
+        } else if (!input.hasEof() && !wireEnded) {
+            input.holdEof();
             deliverSoon();
         }
     }
@@ -356,7 +252,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         long unsent = writeBufferSize();
         if (unsent > 0) {
             sendFailed(new SocketException("The connection was closed with " + unsent + " bytes unsent"));
-        } else if (state == State.FAILING && readingPaused && (inbox.isEmpty() || isWritingPaused())) {
+        } else if (state == State.FAILING && readingPaused && (input.size() == 0 || isWritingPaused())) {
             // A protocol that is waiting to write may never read again.
             end(Ending.ABORT, failure);
         } else {
@@ -377,7 +273,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         cutInterlude(failure);
         stopOutput(State.FAILING);
         lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, this::lastInputIsOverdue);
-        if (wireEnded || inputEof != Eof.NOT_YET) {
+        if (wireEnded || input.hasEof()) {
             wireEnded(null);
         } else {
             syncSoon();
@@ -400,89 +296,32 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     boolean wantsInput() {
         // A closing connection reads and drops, or a peer that writes before it reads would never take the flush.
         return state == State.CLOSING
-                || (state == State.FAILING && inbox.size() < LAST_INPUT_LIMIT)
+                || (state == State.FAILING && input.size() < LAST_INPUT_LIMIT)
                 || super.wantsInput();
     }
 
     @Override
     boolean holdsEnough() {
-        return inbox.size() >= Wire.MAX_CHUNK;
+        return input.size() >= Wire.MAX_CHUNK;
     }
 
     @Override
     boolean hasHeld() {
-        return !inbox.isEmpty() || inputEof == Eof.WAITING || wireEnded;
+        return input.hasHeld() || wireEnded;
     }
 
     @Override
     void deliverHeld() {
-        if (!inbox.isEmpty()) {
-            deliver(inbox.take(!wire.keepsBoundaries()));
-        } else if (inputEof == Eof.WAITING) {
-            inputEof = Eof.PASSED_ON;
-            call("eofReceived", this::passOnEof);
+        if (input.hasHeld()) {
+            input.deliverHeld();
         } else {
             end(Ending.ABORT, failure);
         }
     }
 
-    private void deliver(Chunk chunk) {
-        Protocol target = protocol;
-        Variables previous = enter();
-        try {
-            if (target instanceof BufferedProtocol buffered) {
-                filling = chunk;
-                fill(buffered, chunk);
-            } else {
-                chunk.deliverTo(target);
-            }
-        } catch (Throwable thrown) {
-            callbackFailed(
-                    target, target instanceof BufferedProtocol ? "getBuffer or bufferUpdated" : "dataReceived", thrown);
-        } finally {
-            filling = null;
-            scheduler.exit(previous);
-        }
-    }
-
-    private void fill(BufferedProtocol target, Chunk chunk) throws Exception {
-        int readyBefore = scheduler.readyCount();
-        do {
-            ByteBuffer buffer = bufferOf(target);
-            int count = Math.min(buffer.remaining(), chunk.remaining());
-            chunk.moveTo(buffer, count);
-            target.bufferUpdated(count);
-        } while (chunk.remaining() > 0 && protocol == target && mayDeliver() && scheduler.readyCount() == readyBefore);
-        if (chunk.remaining() > 0) {
-            inbox.putBack(chunk);
-            syncSoon();
-        }
-    }
-
-    private static ByteBuffer bufferOf(BufferedProtocol target) throws Exception {
-        ByteBuffer buffer = target.getBuffer(-1);
-        if (!buffer.hasRemaining()) {
-            throw new IllegalStateException(
-                    "getBuffer returned " + buffer + ", which has no room; clear or compact it");
-        }
-        return buffer;
-    }
-
-    private void passOnEof(Protocol target) throws Exception {
-        if (target instanceof BufferedProtocol buffered) {
-            bufferOf(buffered);
-        }
-        if (!target.eofReceived() || wire.isPipe()) {
-            close();
-        }
-    }
-
     /** Takes the input that arrived and was not delivered: the protocol was paused, or the transport has ended. */
     public List<byte[]> takeUndelivered() {
-        if (filling != null && filling.remaining() > 0) {
-            inbox.putBack(new ArrayChunk(filling.takeAll()));
-        }
-        return inbox.takeAll();
+        return input.takeUndelivered();
     }
 
     // Ending
@@ -503,11 +342,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     /** On the loop's thread: gives the wire all the output, though some is in flight. */
     void handOverOutput() {
-        listedAsWriter = false;
-        io.writers.remove(this);
-        while (takesOutput() && !outbox.isEmpty()) {
-            wire.send(outbox);
-        }
+        output.handOver();
         syncSoon();
     }
 
@@ -531,7 +366,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     void release(Ending how) {
         switch (how) {
-            case CLOSE -> wire.close(inputDropped || !inbox.isEmpty());
+            case CLOSE -> wire.close(input.leavesUnread());
             case ABORT -> wire.abort();
             case RESET -> wire.reset();
             case LEAVE -> {}
