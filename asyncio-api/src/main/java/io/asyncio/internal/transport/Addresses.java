@@ -26,18 +26,30 @@ public final class Addresses {
     }
 
     static BindException bindFailed(String verb, Object address, Throwable cause) {
-        return caused(new BindException("Cannot " + verb + " " + show(address) + ": " + reason(cause)), cause);
+        return caused(
+                new BindException("Cannot " + verb + " " + show(address) + ": " + reason(cause) + which(address)),
+                cause);
     }
 
     /** Keeps the type, by which callers tell a refusal from other failures. */
-    static IOException connectFailed(Object address, Throwable cause) {
-        String message = "Cannot connect to " + show(address) + ": " + reason(cause);
+    static IOException connectFailed(Object address, @Nullable Object local, Throwable cause) {
+        String from = local == null ? "" : " from " + show(local);
+        String message = "Cannot connect to " + show(address) + from + ": " + reason(cause) + which(address);
         IOException failure = cause instanceof ConnectException
                 ? new ConnectException(message)
                 : cause instanceof NoRouteToHostException
                         ? new NoRouteToHostException(message)
                         : cause instanceof BindException ? new BindException(message) : new SocketException(message);
         return caused(failure, cause);
+    }
+
+    /** A name may stand for several addresses, each with a failure of its own. */
+    private static String which(Object address) {
+        if (!(address instanceof InetSocketAddress inet) || inet.isUnresolved()) {
+            return "";
+        }
+        String numeric = inet.getAddress().getHostAddress();
+        return numeric.equals(inet.getHostString()) ? "" : " (at " + numeric + ")";
     }
 
     private static String reason(Throwable cause) {

@@ -76,7 +76,7 @@ final class Binding<P extends DatagramProtocol> extends Opening<DatagramEndpoint
         failures.add(
                 pair.remote == null || cause instanceof BindException
                         ? Addresses.bindFailed("bind", pair.local, cause)
-                        : Addresses.connectFailed(pair.remote, cause));
+                        : Addresses.connectFailed(pair.remote, null, cause));
         if (untried.isEmpty()) {
             failWithAll(failures);
         } else {

@@ -75,10 +75,7 @@ final class Connecting<P extends Protocol> extends StreamOpening<P> {
                 .orElse(null);
         attemptsUnderWay++;
         if (local == null && !locals.isEmpty()) {
-            failed(
-                    address,
-                    new SocketException(
-                            "the local address " + Addresses.show(options.localAddress()) + " is of another family"));
+            failed(address, new SocketException("the local address is of another family"));
             return;
         }
         then(
@@ -104,7 +101,7 @@ final class Connecting<P extends Protocol> extends StreamOpening<P> {
             return;
         }
         attemptsUnderWay--;
-        failures.add(Addresses.connectFailed(address, cause));
+        failures.add(Addresses.connectFailed(address, options.localAddress(), cause));
         if (!untried.isEmpty()) {
             attempt();
         } else if (attemptsUnderWay == 0) {
