@@ -97,7 +97,7 @@ public final class Tls {
 
     /**
      * Adds a certificate to present. A server that has several picks by the name that the client asks for (SNI), and
-     * otherwise presents its first.
+     * a client by the authorities that the server names. Otherwise each presents its first.
      *
      * @param chain a PEM file with the certificate, and then its issuers
      * @param key a PEM file, perhaps the same one, with the private key: PKCS#8, or traditional RSA or EC

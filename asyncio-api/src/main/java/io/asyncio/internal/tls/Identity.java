@@ -3,6 +3,7 @@ package io.asyncio.internal.tls;
 import java.io.IOException;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
+import java.security.Principal;
 import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
@@ -54,6 +55,10 @@ public final class Identity {
         } catch (InvalidKeyException | SignatureException ofAnotherKind) {
             return false;
         }
+    }
+
+    boolean isIssuedByAnyOf(List<Principal> authorities) {
+        return chain.stream().anyMatch(each -> authorities.contains(each.getIssuerX500Principal()));
     }
 
     boolean hasKeyType(String type) {

@@ -47,7 +47,11 @@ final class IdentityChooser extends X509ExtendedKeyManager {
     @Override
     public @Nullable String chooseEngineClientAlias(
             String[] keyTypes, Principal @Nullable [] issuers, SSLEngine engine) {
-        return firstOfType(identities, keyTypes);
+        List<Principal> named = issuers == null ? List.of() : List.of(issuers);
+        String accepted = firstOfType(
+                identities.stream().filter(each -> each.isIssuedByAnyOf(named)).toList(), keyTypes);
+        // The server's list is only a hint, and a refusal says more than a missing certificate does.
+        return accepted != null ? accepted : firstOfType(identities, keyTypes);
     }
 
     private @Nullable String firstOfType(List<Identity> candidates, String... keyTypes) {

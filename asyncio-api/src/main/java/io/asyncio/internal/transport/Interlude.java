@@ -21,6 +21,11 @@ interface Interlude {
         return false;
     }
 
+    /** Whether the end of the stream can follow it, as it would follow a write. */
+    default boolean allowsEof() {
+        return true;
+    }
+
     /** The bytes in flight that take no memory. */
     default long bytesOnDisk() {
         return 0;

@@ -71,6 +71,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     public void writeEof() {
+        if (interlude != null && !interlude.allowsEof()) {
+            checkNoInterlude("half-close");
+        }
         output.writeEof();
     }
 

@@ -87,6 +87,11 @@ public final class TlsUpgrade implements Interlude {
     }
 
     @Override
+    public boolean allowsEof() {
+        return false;
+    }
+
+    @Override
     public String toString() {
         return "startTls";
     }

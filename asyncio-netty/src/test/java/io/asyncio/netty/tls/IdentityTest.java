@@ -253,6 +253,17 @@ final class IdentityTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"TLSv1.3", "TLSv1.2"})
+    void aClientWithSeveralCertificatesPresentsOneFromAnAuthorityThatTheServerNames(String version) throws Exception {
+        Certified elsewhere = Certified.authority("Another authority").issue("EC", "stranger");
+        Certified member = AUTHORITY.intermediate("Department").issue("EC", "member");
+        Tls client = CLIENT.withCertificate(elsewhere.chainFile(), elsewhere.keyFile())
+                .withCertificate(member.chainFile(), member.keyFile());
+        Tls server = SERVER.withVersions(version).withTrust(AUTHORITY.chainFile());
+        run(() -> assertEquals("CN=member", whoAmI(server, client)));
+    }
+
     @Test
     void bothSidesWorkFromTheCallersOwnContexts() throws Exception {
         Tls server = Tls.server(LOCALHOST.context()).withClientCertificate(ClientCertificate.REQUIRED);

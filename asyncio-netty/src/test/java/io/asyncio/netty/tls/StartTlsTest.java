@@ -24,6 +24,7 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.ContextVar;
 import io.asyncio.Future;
 import io.asyncio.contract.Recorder;
 import io.asyncio.net.BufferedProtocol;
@@ -127,6 +128,7 @@ final class StartTlsTest {
             Recorder secure = new Recorder();
             Future<Transport> upgrade = getRunningLoop().startTls(plain.transport, secure, CLIENT);
             assertMentions(assertThrows(IllegalStateException.class, () -> plain.write("leak")), "startTls");
+            assertMentions(assertThrows(IllegalStateException.class, plain.transport::writeEof), "startTls");
             assertThrows(IllegalStateException.class, () -> getRunningLoop().startTls(plain.transport, CLIENT));
             assertSame(plain.transport, await(upgrade));
             plain.write("request");
@@ -136,6 +138,29 @@ final class StartTlsTest {
             plain.assertEvents("made");
             secure.assertEvents("data");
             server.assertEvents("made data");
+        });
+    }
+
+    @Test
+    @Tag("R10")
+    void aConnectionKeepsItsContextThroughAHandshakeWhoeverBeginsIt() throws Exception {
+        ContextVar<String> who = new ContextVar<>("who");
+        run(() -> {
+            who.set("server");
+            Server server = serve(SERVER, (reader, writer) -> {
+                writer.startTls(SERVER);
+                writer.write(bytes(who.get()));
+            });
+            who.set("client");
+            Recorder client = new Recorder();
+            List<String> seen = new ArrayList<>();
+            List.of("made", "data", "lost").forEach(event -> client.on(event, () -> seen.add(who.get())));
+            connect(server, CLIENT, client);
+            who.set("upgrader");
+            await(getRunningLoop().startTls(client.transport, CLIENT));
+            assertNull(client.awaitLoss());
+            assertEquals("server", client.text());
+            assertEquals(List.of("client", "client", "client"), seen);
         });
     }
 
