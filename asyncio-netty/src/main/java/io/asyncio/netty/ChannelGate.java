@@ -18,19 +18,22 @@ import org.jspecify.annotations.Nullable;
  *   <li>It counts the bytes that come in.
  *   <li>It makes a pause hold. An aggregator in the middle of a message asks for another read even with reading off,
  *       and under a flood it is always in the middle of one, so a single stray read would undo the pause for good.
+ *   <li>It tells of the end of the input before the decoders hear of it.
  *   <li>It {@linkplain Linger lingers} in the transport's close, once the codecs have said their last word, such as a WebSocket's close frame.
  * </ul>
  */
 final class ChannelGate extends ChannelDuplexHandler {
     private final Scheduler scheduler;
     private final Transport transport;
+    private final Runnable beforeInputEnds;
     private @Nullable ChannelHandlerContext place;
     private @Nullable Linger linger;
     private long count;
 
-    ChannelGate(Scheduler scheduler, Transport transport) {
+    ChannelGate(Scheduler scheduler, Transport transport, Runnable beforeInputEnds) {
         this.scheduler = scheduler;
         this.transport = transport;
+        this.beforeInputEnds = beforeInputEnds;
     }
 
     /** The bytes that have come in since {@link #resetCount}. */
@@ -94,11 +97,14 @@ final class ChannelGate extends ChannelDuplexHandler {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
-        if (linger != null && event instanceof ChannelInputShutdownEvent) {
-            linger.finish();
-        } else {
-            ctx.fireUserEventTriggered(event);
+        if (event instanceof ChannelInputShutdownEvent) {
+            if (linger != null) {
+                linger.finish();
+                return;
+            }
+            beforeInputEnds.run();
         }
+        ctx.fireUserEventTriggered(event);
     }
 
     @Override
@@ -106,6 +112,7 @@ final class ChannelGate extends ChannelDuplexHandler {
         if (linger != null) {
             linger.finish();
         }
+        beforeInputEnds.run();
         ctx.fireChannelInactive();
     }
 }

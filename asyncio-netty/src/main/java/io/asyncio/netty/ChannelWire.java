@@ -25,6 +25,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -70,6 +71,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private boolean dataReceived;
     private boolean inputEnded;
     private boolean outputEnded;
+    private boolean sendHasFailed;
 
     ChannelWire(Scheduler scheduler, SpareBuffer spareForWrites, boolean hosted) {
         this.spareForWrites = spareForWrites;
@@ -113,7 +115,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     /** The gate at the front of the pipeline, which this puts there if need be. */
     ChannelGate gate() {
         if (gate == null) {
-            gate = new ChannelGate(scheduler, requireNonNull(transport));
+            gate = new ChannelGate(scheduler, requireNonNull(transport), this::beforeDecodersEnd);
             ctx.pipeline().addFirst(gate);
         }
         return gate;
@@ -332,6 +334,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void sendFailed(Throwable cause) {
+        sendHasFailed = true;
         if (cause instanceof HostEpoll.BugException && ctx.channel().isOpen()) {
             // At once: Netty has put an end of stream behind the cut reply, and the peer must not get that far.
             reset();
@@ -400,6 +403,17 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
                 || (event instanceof SslCloseCompletionEvent && tls.isOn())) {
             peerEnded();
         }
+        if (!hosted) {
+            // A host's pipeline goes on, and its tail does this.
+            ReferenceCountUtil.release(event);
+        }
+    }
+
+    /** A failed send takes the socket's error, which leaves an end of stream that the peer never sent. */
+    private void beforeDecodersEnd() {
+        if (sink != null && (tls.isOn() ? !tls.peerHasClosed() : sendHasFailed)) {
+            sink.inputCut();
+        }
     }
 
     private void peerEnded() {
@@ -423,9 +437,13 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     @Override
     public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
         // Netty's own shutdown of the output, after a failed write. The input is still to be read.
-        if (!(cause instanceof NotYetConnectedException)) {
-            fail(SocketFailures.normalise(cause));
+        if (cause instanceof NotYetConnectedException) {
+            return;
         }
+        Throwable failure = SocketFailures.normalise(cause);
+        // Parsers such as protobuf's refuse with an IOException, though the connection is sound.
+        boolean refusal = sink != null && cause instanceof DecoderException && !(failure instanceof SSLException);
+        fail(refusal ? cause : failure);
     }
 
     @Override
@@ -446,6 +464,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         if (!(cause instanceof IOException)) {
             ((EventLoop) scheduler.loop())
                     .callExceptionHandler(ErrorReport.of("The pipeline of " + ctx.channel() + " failed", cause));
+        }
+        if (sink != null) {
+            sink.inputCut();
         }
         endInput();
         tell(target -> target.wireEnded(cause));

@@ -5,9 +5,9 @@ import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.net.Transport;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.util.ReferenceCountUtil;
+import io.netty.util.ReferenceCounted;
 import java.io.IOException;
 import java.util.ArrayDeque;
-import java.util.Iterator;
 import java.util.List;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -21,17 +21,17 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
     private static final int MOST_BYTES = 64 * 1024;
 
     private static final int MOST_MESSAGES = 1024;
-    private static final int MOST_EVENTS = 16;
 
     private final Scheduler scheduler;
     private final Transport transport;
     private final Class<M> type;
     private final ChannelGate gate;
     private final ArrayDeque<M> waiting = new ArrayDeque<>();
-    private final ArrayDeque<Object> events = new ArrayDeque<>(0);
+    private final MessageEvents events = new MessageEvents();
     private final AsyncEvent changed = new AsyncEvent();
     private @Nullable M lent;
     private @Nullable Throwable failure;
+    private boolean cut;
     private boolean ended;
     private boolean lost;
     private boolean receiving;
@@ -75,12 +75,9 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
 
     Object awaitEvent(Predicate<Object> wanted, String name) throws IOException {
         while (true) {
-            for (Iterator<Object> each = events.iterator(); each.hasNext(); ) {
-                Object event = each.next();
-                if (wanted.test(event)) {
-                    each.remove();
-                    return event;
-                }
+            Object event = events.take(wanted);
+            if (event != null) {
+                return event;
             }
             if (ended) {
                 throw failure != null
@@ -101,7 +98,7 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
 
     @Override
     public void messageReceived(Object message) {
-        if (ended) {
+        if (ended || cut) {
             ReferenceCountUtil.release(message);
         } else if (type.isInstance(message)) {
             waiting.addLast(type.cast(message));
@@ -119,11 +116,16 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
 
     @Override
     public void eventReceived(Object event) {
-        if (events.size() == MOST_EVENTS) {
-            events.removeFirst();
+        // After the end there may be nobody left to release it.
+        if (!ended || !(event instanceof ReferenceCounted)) {
+            events.add(event);
+            announce();
         }
-        events.addLast(event);
-        announce();
+    }
+
+    @Override
+    public void inputCut() {
+        cut = true;
     }
 
     @Override
@@ -170,6 +172,7 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
         }
         ReferenceCountUtil.safeRelease(lent);
         lent = null;
+        events.release();
         scheduler.resources().remove(this);
     }
 
@@ -189,7 +192,7 @@ final class MessageInput<M> implements MessageSink, Resources.Resource {
     }
 
     private void retireIfIdle() {
-        if (lost && waiting.isEmpty() && ReferenceCountUtil.refCnt(lent) < 0) {
+        if (lost && waiting.isEmpty() && ReferenceCountUtil.refCnt(lent) < 0 && !events.holdsBuffers()) {
             scheduler.resources().remove(this);
         }
     }

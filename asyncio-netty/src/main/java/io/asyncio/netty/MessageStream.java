@@ -139,7 +139,8 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * at a time may call it. A cancellation loses no message.
      *
      * <p>A failure comes after the messages that preceded it, and then at every call. After a codec's, such as a
-     * {@code DecoderException}, the stream can still send.
+     * {@code DecoderException}, the stream can still send. A message that ends with the connection is not received if
+     * that was reset, or cut below TLS.
      *
      * @throws IOException if the connection failed
      * @throws IllegalStateException naming its type, if a message is no {@code In}
@@ -169,7 +170,8 @@ public final class MessageStream<In, Out> implements AutoCloseable {
 
     /**
      * Suspends until a codec has fired a user event of this type, such as the end of a WebSocket handshake, and takes
-     * it. The last 16 are kept, so the event may have come before the call. A cancellation loses nothing.
+     * it. The last 16 are kept, so the event may have come before the call. One that holds buffers is released
+     * when the next is taken, or at the close. A cancellation loses nothing.
      *
      * @throws IOException if the input ends first
      */
