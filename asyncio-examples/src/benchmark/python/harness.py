@@ -27,7 +27,7 @@ class Contender:
     name: str
     command: list
     baseline: str | None = None
-    warm_up: float = 5
+    warm_up: float = 8
 
 
 @dataclass

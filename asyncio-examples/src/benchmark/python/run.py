@@ -18,7 +18,6 @@ HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[2] / "target"
 JAR, OUT = TARGET / "asyncio-examples.jar", TARGET / "benchmark"
 BACK_ENDS = ["nio", "epoll", "io_uring"]
-HEAP = ["-Xms1g", "-Xmx1g"]
 MOUNTED = ["--add-opens", "java.base/java.lang=ALL-UNNAMED"]
 IDLE_CONNECTIONS = 10_000
 
@@ -31,9 +30,9 @@ class Benchmarks:
         output_of(["cc", "-O2", "-o", self.load, HERE.parent / "c" / "load.c", "-lssl"])
 
     def ours(self, *arguments: object, java: str | None = None, launch: tuple = ("-jar", JAR)) -> list:
-        return [java or self.options.java, *HEAP, *launch, "echo-server", "--port", 0, *arguments]
+        return [java or self.options.java, *launch, "echo-server", "--port", 0, *arguments]
 
-    def peer(self, name: str, *arguments: object, java: str | None = None, flags: list = HEAP) -> list:
+    def peer(self, name: str, *arguments: object, java: str | None = None, flags: tuple = ()) -> list:
         classes = ["--enable-native-access=ALL-UNNAMED", "-cp", self.options.classpath]
         return [java or self.options.java, *flags, *classes, f"io.asyncio.benchmark.{name}", *arguments]
 
@@ -119,7 +118,7 @@ class Benchmarks:
         settings = f"-f {self.options.forks} -wi 4 -w 1s -i 5 -r 500ms -foe true -rf json -rff {result}".split()
         main = ["-cp", self.options.classpath, "org.openjdk.jmh.Main", "SchedulerBenchmark"]
         quiet = {"check": True, "capture_output": True}
-        subprocess.run(pinned(SERVER_CORE, [java, *HEAP, *flags, *main, *settings]), **quiet)
+        subprocess.run(pinned(SERVER_CORE, [java, *flags, *main, *settings]), **quiet)
         runs = json.loads(result.read_text())
         return {run["benchmark"].rsplit(".", 1)[1]: sum(run["primaryMetric"]["rawData"], []) for run in runs}
 
@@ -158,7 +157,7 @@ class Benchmarks:
             return each, server.cpu_seconds() - busy
 
     def memory(self) -> None:
-        per_task = int(output_of(self.peer("SuspendedTasks", flags=["-Xmx4g", *MOUNTED])))
+        per_task = int(output_of(self.peer("SuspendedTasks", flags=("-Xmx4g", *MOUNTED))))
         rows = [["a suspended task, of a million", f"{per_task:,}", ""]]
         for name, command in [("Netty", self.peer("RawNetty", "nio", "tcp")), ("streams", self.ours("--style", "streams"))]:
             each, cpu = self.idle_cost(command)
@@ -178,8 +177,8 @@ def main() -> None:
     parser.add_argument("--uvloop-python", default="/usr/bin/python3", help="a Python that has uvloop")
     parser.add_argument("--only", action="append", choices=PARTS, help="default: all")
     parser.add_argument("--servers", default="", help="a pattern that picks rows by name")
-    parser.add_argument("--forks", type=int, default=2)
-    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--forks", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=11)
     options = parser.parse_args()
     _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
     resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))

@@ -22,7 +22,13 @@ record ByteBufChunk(ByteBuf buffer) implements Chunk {
     @Override
     public byte[] takeAll() {
         byte[] bytes = new byte[buffer.readableBytes()];
-        buffer.readBytes(bytes);
+        if (buffer.isDirect() && buffer.nioBufferCount() == 1) {
+            // Without Unsafe, readBytes would make a new view of the memory each time.
+            buffer.internalNioBuffer(buffer.readerIndex(), bytes.length).get(bytes);
+            buffer.skipBytes(bytes.length);
+        } else {
+            buffer.readBytes(bytes);
+        }
         return bytes;
     }
 

@@ -64,6 +64,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     private @Nullable SocketAddress localAddress;
     private @Nullable SocketAddress remoteAddress;
     private @Nullable Linger linger;
+    private @Nullable UringRepair uringRepair;
     private @Nullable MessageSink sink;
     private @Nullable ChannelGate gate;
     private boolean keepsBoundaries;
@@ -185,8 +186,8 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
         if (wanted != reading && !inputEnded) {
             reading = wanted;
             ctx.channel().config().setAutoRead(wanted);
-            if (wanted) {
-                UringRepair.readingResumed(ctx.channel());
+            if (wanted && uringRepair != null) {
+                uringRepair.readingResumed();
             }
         }
     }
@@ -348,6 +349,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
+        uringRepair = UringRepair.of(added.channel());
         tls = new ChannelTls(scheduler, added);
         sender = new Sender(added, spareForWrites, this);
     }
@@ -387,7 +389,9 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void channelReadComplete(ChannelHandlerContext unused) {
-        UringRepair.inputArrived(ctx.channel());
+        if (uringRepair != null) {
+            uringRepair.inputArrived();
+        }
         if (transport != null) {
             transport.readComplete();
         }

@@ -11,7 +11,7 @@ interface Guest {
             throws Exception;
 
     /** A message has just been passed to that handler. */
-    default void afterRead() {}
+    default void afterRead(Object message) {}
 
     /** The handler was removed from an open channel: gives it back as it was, with whatever was not consumed. */
     void leave(ChannelHandlerContext ctx);

@@ -125,7 +125,7 @@ abstract class GuestHandler extends ChannelInboundHandlerAdapter {
             ctx.fireChannelRead(message);
         } else if (wire != null) {
             wire.channelRead(ctx, message);
-            guest.afterRead();
+            guest.afterRead(message);
         } else {
             ReferenceCountUtil.release(message);
         }

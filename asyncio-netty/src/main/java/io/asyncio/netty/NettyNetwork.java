@@ -36,7 +36,7 @@ final class NettyNetwork implements Network {
     /** Small, since a connection whose write has to wait holds all of it. */
     final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
 
-    private final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
+    final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
     private final Scheduler scheduler;
     private final io.netty.channel.EventLoop netty;
     private final Resolver resolver = new Resolver();

@@ -8,8 +8,8 @@ import io.netty.util.UncheckedBooleanSupplier;
 import java.util.function.BooleanSupplier;
 
 /**
- * The buffers that one of our own stream channels reads into. There is one read a pass, as in asyncio, so that a pause
- * takes hold at once.
+ * The buffers that a stream channel reads into. Unless told otherwise it reads once a pass, as asyncio does, so that a
+ * pause takes hold at once.
  */
 @SuppressWarnings("deprecation") // Handle is how every version of Netty talks to an allocator.
 final class ReadAllocator extends AdaptiveRecvByteBufAllocator {

@@ -4,11 +4,12 @@ import io.asyncio.internal.transport.Outbox;
 import io.asyncio.internal.transport.Wire;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelFuture;
-import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelProgressivePromise;
 import io.netty.channel.DefaultChannelProgressivePromise;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.PromiseNotifier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Writes to a channel, and counts the bytes that the kernel has not taken. Netty's own count will not do: it adds an
@@ -114,10 +115,10 @@ final class Sender {
             sending.settle();
         } else {
             sending.watched = true;
-            sending.addListener((ChannelFutureListener) done -> sending.settle());
         }
     }
 
+    /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
     private final class Sending extends DefaultChannelProgressivePromise {
         private final long size;
         private long unsent;
@@ -129,7 +130,6 @@ final class Sender {
             this.unsent = size;
         }
 
-        /** Overridden in place of a listener, which would cost every write a lock. */
         @Override
         public boolean tryProgress(long progress, long total) {
             // Another total means that an encoder changed the message. The last byte waits for the promise.
@@ -141,6 +141,45 @@ final class Sender {
                 }
             }
             return true;
+        }
+
+        @Override
+        public boolean trySuccess(@Nullable Void result) {
+            return settleIf(super.trySuccess(result));
+        }
+
+        @Override
+        public boolean tryFailure(Throwable cause) {
+            return settleIf(super.tryFailure(cause));
+        }
+
+        @Override
+        public boolean cancel(boolean interrupt) {
+            return settleIf(super.cancel(interrupt));
+        }
+
+        @Override
+        public ChannelProgressivePromise setSuccess(@Nullable Void result) {
+            super.setSuccess(result);
+            settleIf(true);
+            return this;
+        }
+
+        @Override
+        public ChannelProgressivePromise setFailure(Throwable cause) {
+            super.setFailure(cause);
+            settleIf(true);
+            return this;
+        }
+
+        private boolean settleIf(boolean completed) {
+            // A host's handler may complete a write on a thread of its own.
+            if (completed && !ctx.executor().inEventLoop()) {
+                ctx.executor().execute(this::settle);
+            } else if (completed && watched) {
+                settle();
+            }
+            return completed;
         }
 
         void settle() {

@@ -39,6 +39,10 @@ final class SpareBuffer {
         return allocator.ioBuffer(size);
     }
 
+    boolean is(Object message) {
+        return message == spare;
+    }
+
     void close() {
         closed = true;
         letGo();

@@ -8,10 +8,12 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.DuplexChannel;
@@ -23,6 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class StreamGuest implements Guest {
     private final Protocol protocol;
     private @Nullable StreamTransport transport;
+    private @Nullable RecvByteBufAllocator hostAllocator;
+    private @Nullable SpareBuffer spareForReads;
     private boolean hostAutoRead;
     private boolean hostAutoClose;
     private boolean hostHalfClosure;
@@ -42,9 +46,17 @@ final class StreamGuest implements Guest {
         hostAutoClose = config.isAutoClose();
         hostHalfClosure = Boolean.TRUE.equals(config.getOption(ChannelOption.ALLOW_HALF_CLOSURE));
         ChannelWire.configure(config);
-        UnixHalfClose.install(ctx.channel());
         ChannelWire wire = new ChannelWire(loop.io.scheduler(), loop.network.spareForWrites, true);
         wire.handlerAdded(ctx);
+        spareForReads = loop.network.spareForReads;
+        if (ctx.pipeline().firstContext() == ctx
+                && config.getRecvByteBufAllocator().getClass() == AdaptiveRecvByteBufAllocator.class) {
+            AdaptiveRecvByteBufAllocator usual = config.getRecvByteBufAllocator();
+            hostAllocator = usual;
+            config.setRecvByteBufAllocator(
+                    new ReadAllocator(spareForReads, wire::copiesInput).maxMessagesPerRead(usual.maxMessagesPerRead()));
+        }
+        UnixHalfClose.install(ctx.channel());
         wire.noteAddresses();
         if (header != null) {
             wire.noteAddresses(header);
@@ -72,8 +84,11 @@ final class StreamGuest implements Guest {
 
     /** A host's handler may pass a message on from a timer or a listener, with no read-complete event to follow. */
     @Override
-    public void afterRead() {
-        requireNonNull(transport).readMayBeComplete();
+    public void afterRead(Object message) {
+        // The loop's spare buffer comes only from the channel's own read, which always ends with that event.
+        if (!requireNonNull(spareForReads).is(message)) {
+            requireNonNull(transport).readMayBeComplete();
+        }
     }
 
     @Override
@@ -90,6 +105,9 @@ final class StreamGuest implements Guest {
         ChannelConfig config = ctx.channel().config();
         config.setAutoClose(hostAutoClose);
         UnixHalfClose.remove(ctx.channel());
+        if (hostAllocator != null) {
+            config.setRecvByteBufAllocator(hostAllocator);
+        }
         config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
         unread.forEach(ctx::fireChannelRead);
         if (!unread.isEmpty()) {

@@ -349,7 +349,7 @@ final class ClosingTest {
             if (roomComes) {
                 settle();
                 assertTrue(channel.isOpen());
-                NettyLoop.onLoop(() -> channel.pipeline().context(fullKernel).flush());
+                NettyLoop.onLoop(() -> channel.pipeline().remove(fullKernel).flush());
             }
             assertEquals(roomComes, server.awaitLoss() == null, server.toString());
         });
