@@ -35,6 +35,7 @@ final class ChildPipes {
 
     /** Blocks until the child has started. After a failure no child is left, and the caller abandons the wires. */
     Process startChild(ProcessBuilder builder) throws IOException, InterruptedException {
+        Launching.findProgram(builder);
         Process child = null;
         try (NamedPipes named = outputs.isEmpty() ? null : NamedPipes.tryMake(outputs.keySet())) {
             if (named != null) {

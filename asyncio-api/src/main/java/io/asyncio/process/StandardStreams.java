@@ -7,13 +7,24 @@ import io.asyncio.streams.StreamWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's standard streams. There is one of each, for two would split the input and shuffle the output. */
 final class StandardStreams implements Resources.Resource {
     private static final Map<Scheduler, StandardStreams> OF_LOOPS = new ConcurrentHashMap<>();
+
+    /**
+     * For each loop and output, when its writers so far will have finished. A closed writer may still have a backlog,
+     * which the next must not overtake. This outlasts {@link #close}, for the end of a run may write too.
+     */
+    private static final Map<Scheduler, Map<String, CompletableFuture<?>>> FINISHES =
+            Collections.synchronizedMap(new WeakHashMap<>());
 
     private final Scheduler scheduler;
     private @Nullable StreamReader input;
@@ -48,9 +59,15 @@ final class StandardStreams implements Resources.Resource {
     }
 
     private StreamWriter reopen(@Nullable StreamWriter last, PrintStream stream, String name) {
-        return last != null && !last.isClosing()
-                ? last
-                : PipeStreams.writer(WritePipeWire.over(scheduler, new BorrowedOutput(stream, name), name));
+        if (last != null && !last.isClosing()) {
+            return last;
+        }
+        Map<String, CompletableFuture<?>> finishes = FINISHES.computeIfAbsent(scheduler, unused -> new HashMap<>());
+        CompletableFuture<?> earlier = finishes.getOrDefault(name, CompletableFuture.allOf());
+        BorrowedOutput borrowed = new BorrowedOutput(stream, name, earlier);
+        StreamWriter writer = PipeStreams.writer(WritePipeWire.over(scheduler, borrowed, name));
+        finishes.put(name, CompletableFuture.allOf(earlier, borrowed.closed));
+        return writer;
     }
 
     @Override
@@ -68,20 +85,29 @@ final class StandardStreams implements Resources.Resource {
     private static final class BorrowedOutput extends OutputStream {
         private final PrintStream out;
         private final String name;
+        private final CompletableFuture<?> earlierWriters;
+        private final CompletableFuture<Boolean> closed = new CompletableFuture<>();
 
-        BorrowedOutput(PrintStream out, String name) {
+        BorrowedOutput(PrintStream out, String name, CompletableFuture<?> earlierWriters) {
             this.out = out;
             this.name = name;
+            this.earlierWriters = earlierWriters;
         }
 
         @Override
         public void write(int value) {
-            out.write(value);
+            write(new byte[] {(byte) value}, 0, 1);
         }
 
         @Override
         public void write(byte[] data, int offset, int length) {
+            earlierWriters.join();
             out.write(data, offset, length);
+        }
+
+        @Override
+        public void close() {
+            closed.complete(true);
         }
 
         @Override

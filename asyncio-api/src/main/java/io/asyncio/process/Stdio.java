@@ -48,6 +48,14 @@ public final class Stdio {
         return redirect.type() != Redirect.Type.READ;
     }
 
+    boolean sharesFileWith(Stdio other) {
+        return redirect.file() != null && other.redirect.file() != null && path().equals(other.path());
+    }
+
+    private Path path() {
+        return redirect.file().toPath().toAbsolutePath().normalize();
+    }
+
     Redirect asInput() {
         return this == DEVNULL ? Redirect.from(redirect.file()) : redirect;
     }

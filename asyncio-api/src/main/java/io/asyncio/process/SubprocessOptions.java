@@ -69,7 +69,7 @@ public final class SubprocessOptions {
         return with(copy -> copy.directory = requireNonNull(directory, "directory"));
     }
 
-    /** The child's whole environment. By default it has this program's. */
+    /** The child's whole environment, by default this program's. If it has a PATH, the program is looked up there. */
     public SubprocessOptions withEnvironment(Map<String, String> environment) {
         return with(copy -> {
             copy.inheritsEnvironment = false;
@@ -101,11 +101,17 @@ public final class SubprocessOptions {
         if (command.isEmpty()) {
             throw new IllegalArgumentException("The command is empty; give the program, and then its arguments");
         }
+        for (int index = 0; index < command.size(); index++) {
+            Launching.checkEncodable("Word " + (index + 1) + " of the command " + command.get(0), command.get(index));
+        }
+        variables.forEach((name, value) -> Launching.checkEncodable("The variable " + name, name + value));
+        // Opened twice, a file has two positions, and the outputs would overwrite each other.
+        boolean merged = stderr == Stdio.STDOUT || (stdout != null && stderr != null && stdout.sharesFileWith(stderr));
         ProcessBuilder builder = new ProcessBuilder(List.copyOf(command))
                 .redirectInput(requireNonNullElse(stdin, unset).asInput())
                 .redirectOutput(requireNonNullElse(stdout, unset).asOutput())
                 .redirectError(requireNonNullElse(stderr, unset).asOutput())
-                .redirectErrorStream(stderr == Stdio.STDOUT)
+                .redirectErrorStream(merged)
                 .directory(directory == null ? null : directory.toFile());
         if (!inheritsEnvironment) {
             builder.environment().clear();

@@ -38,8 +38,10 @@ public final class Subprocesses {
      * Suspends until a program has started. Its arguments reach it as they are: no shell sees them. A cancellation
      * kills it if it has started.
      *
-     * @param command the program, looked up in this JVM's {@code PATH} unless it has a slash, and then its arguments
+     * @param command the program, and then its arguments. Unless it has a slash, the program is looked up on the
+     *     child's {@code PATH}, or on this JVM's if the child has none.
      * @throws IOException if it is missing or cannot be executed
+     * @throws IllegalArgumentException if the command or a variable has a character that this JVM's locale lacks
      */
     public static Subprocess createSubprocessExec(List<String> command, SubprocessOptions options) throws IOException {
         TaskThread.require("Subprocesses.createSubprocessExec or createSubprocessShell");

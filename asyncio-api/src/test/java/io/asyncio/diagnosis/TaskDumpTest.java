@@ -15,6 +15,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Action;
 import io.asyncio.EventLoop;
 import io.asyncio.EventLoopsMXBean;
 import io.asyncio.Task;
@@ -98,6 +99,25 @@ final class TaskDumpTest {
                     toThread(() -> loop.dumpTasks()).tasks().stream()
                             .map(info -> info.task().name())
                             .toList());
+        });
+    }
+
+    @Test
+    void dumpsDoNotDisturbTasksThatAreSwitching() throws Exception {
+        Virtual.run(() -> {
+            EventLoop loop = getRunningLoop();
+            Task<?> dumping = createTask(() -> toThread(() -> {
+                for (int dump = 0; dump < 300; dump++) {
+                    assertTrue(loop.dumpTasks().toString().contains("- 'main' "));
+                }
+            }));
+            int[] turns = {0};
+            Action everyOtherTurn = () -> {
+                for (int parity = turns[0] % 2; !dumping.isDone(); sleep(ofSeconds(0))) {
+                    assertEquals(parity, turns[0]++ % 2);
+                }
+            };
+            await(gather(dumping, createTask(everyOtherTurn), createTask(everyOtherTurn)));
         });
     }
 

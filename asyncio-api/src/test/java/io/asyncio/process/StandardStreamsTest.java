@@ -1,16 +1,20 @@
 package io.asyncio.process;
 
+import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.withTimeout;
 import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertSame;
 
+import io.asyncio.Action;
+import io.asyncio.net.Protocol;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.support.Virtual;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -80,6 +84,42 @@ final class StandardStreamsTest extends OnAnyLoop {
     /** Without the advice on task modes that may come first. */
     private static String ownOutput(ChildJvm child) throws IOException {
         return child.output().replaceAll("(?m)^.*(INFO|io\\.asyncio).*\\n", "");
+    }
+
+    @Test
+    void aNewWriterDoesNotOvertakeTheBacklogOfOneThatWasClosed() throws Exception {
+        assertLastAfterBacklog(() -> {
+            Pipes.standardOutput().close();
+            Pipes.standardOutput().close();
+            Pipes.standardOutput().write(bytes("!"));
+        });
+    }
+
+    @Test
+    void outputDuringTheEndOfTheRunDoesNotOvertakeTheBacklog() throws Exception {
+        Protocol lastWord = new Protocol() {
+            @Override
+            public void connectionLost(Throwable cause) {
+                Pipes.standardOutput().write(bytes("!"));
+            }
+        };
+        assertLastAfterBacklog(() -> await(Pipes.connectWritePipe(() -> lastWord, OutputStream.nullOutputStream())));
+    }
+
+    private void assertLastAfterBacklog(Action writeLast) throws Exception {
+        byte[] backlog = new byte[8 << 20];
+        ByteArrayOutputStream taken = new ByteArrayOutputStream();
+        PrintStream original = System.out;
+        System.setOut(new PrintStream(taken));
+        try {
+            run(() -> {
+                Pipes.standardOutput().write(backlog);
+                writeLast.run();
+            });
+        } finally {
+            System.setOut(original);
+        }
+        assertEquals(backlog.length, text(taken.toByteArray()).indexOf('!'));
     }
 
     @Test
