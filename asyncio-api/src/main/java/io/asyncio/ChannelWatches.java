@@ -94,9 +94,7 @@ final class ChannelWatches {
     private void check(String method, SelectableChannel channel, Readiness side) {
         Scheduler scheduler = loop.scheduler();
         scheduler.checkThread("EventLoop." + method);
-        if (scheduler.isClosed()) {
-            throw scheduler.closedError();
-        }
+        scheduler.checkNotClosing();
         if (!channel.isOpen()) {
             return;
         }

@@ -27,8 +27,7 @@ public record ErrorReport(
         return new ErrorReport(message, exception, null, null, null, null);
     }
 
-    /** This report, naming a callback. */
-    public ErrorReport withHandle(Handle handle) {
+    ErrorReport withHandle(Handle handle) {
         return new ErrorReport(message, exception, handle, future, protocol, transport);
     }
 

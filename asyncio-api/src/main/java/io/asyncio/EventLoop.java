@@ -280,9 +280,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     final <T extends @Nullable Object> Task<T> startTask(Body<T, ?> body, TaskOptions options) {
         scheduler.checkThread("createTask");
-        if (scheduler.isClosed()) {
-            throw scheduler.closedError();
-        }
+        scheduler.checkNotClosing();
         TaskMode.advise();
         Variables variables = options.context != null ? options.context.variables : scheduler.copyVariables();
         Task<T> task = new Task<>(this, body, options.name, variables);

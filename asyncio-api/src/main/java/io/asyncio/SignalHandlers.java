@@ -19,9 +19,7 @@ final class SignalHandlers {
     void add(String signal, Action callback) {
         Scheduler scheduler = loop.scheduler();
         scheduler.checkThread("EventLoop.addSignalHandler");
-        if (scheduler.isClosed()) {
-            throw scheduler.closedError();
-        }
+        scheduler.checkNotClosing();
         int number = OsSignals.numberOf(signal);
         Callbacks.Soon handler = new Callbacks.Soon(loop, callback, scheduler.copyVariables());
         OsSignals.listen(signal, this, () -> scheduler.submit(Job.of(() -> handle(number))));

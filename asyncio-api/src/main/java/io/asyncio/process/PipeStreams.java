@@ -16,9 +16,7 @@ final class PipeStreams {
     static Scheduler scheduler() {
         Asyncio.getRunningLoop(); // For its message if there is none.
         Scheduler scheduler = requireNonNull(Scheduler.running());
-        if (scheduler.isClosed()) {
-            throw scheduler.closedError();
-        }
+        scheduler.checkNotClosing();
         return scheduler;
     }
 

@@ -141,6 +141,13 @@ public final class Scheduler {
         return state.compareTo(State.CLOSING) >= 0;
     }
 
+    /** Throws from the moment that closing begins: for what would start something that nobody is left to end. */
+    public void checkNotClosing() {
+        if (isClosed()) {
+            throw closedError();
+        }
+    }
+
     /** Throws once closing is over. Until then unwinding code may still schedule, to no effect. */
     public void checkOpen() {
         if (state == State.CLOSED) {
