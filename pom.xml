@@ -227,7 +227,7 @@
             <configuration>
               <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-processing,-serial,-try</arg>
+                <arg>-Xlint:all,-classfile,-processing,-serial,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>
@@ -257,7 +257,8 @@
                 <id>default-testCompile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone} -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.asyncio</arg>
+                    <!-- Tests name one address on purpose. -->
+                    <arg>${errorprone} -Xep:AddressSelection:OFF -Xep:NullAway:OFF -XepOpt:NullAway:AnnotatedPackages=io.asyncio</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

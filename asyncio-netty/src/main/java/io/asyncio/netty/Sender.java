@@ -145,7 +145,7 @@ final class Sender {
 
         @Override
         public boolean trySuccess(@Nullable Void result) {
-            return settleIf(super.trySuccess(result));
+            return settleIf(super.trySuccess(null));
         }
 
         @Override
@@ -160,7 +160,7 @@ final class Sender {
 
         @Override
         public ChannelProgressivePromise setSuccess(@Nullable Void result) {
-            super.setSuccess(result);
+            super.setSuccess(null);
             settleIf(true);
             return this;
         }
