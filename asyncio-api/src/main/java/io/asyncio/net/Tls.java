@@ -69,7 +69,10 @@ public final class Tls {
         }
     }
 
-    /** A client with the keys and trust of {@code context}. It checks the server's name. */
+    /**
+     * A client with the keys and trust of {@code context}. It checks the server's name. The JDK leaves that check to the
+     * trust manager, so an {@code X509ExtendedTrustManager} of your own must pass the engine on to one of the JDK's.
+     */
     public static Tls client(SSLContext context) {
         return new Tls(false, initialised(context), null);
     }

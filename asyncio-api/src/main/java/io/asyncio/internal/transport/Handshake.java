@@ -10,6 +10,7 @@ import io.asyncio.net.Tls;
 import java.io.IOException;
 import java.net.SocketException;
 import java.security.GeneralSecurityException;
+import java.security.cert.CertificateExpiredException;
 import java.util.List;
 import java.util.function.Consumer;
 import javax.net.ssl.SSLEngine;
@@ -89,8 +90,13 @@ final class Handshake implements Resources.Resource {
         return failure;
     }
 
-    /** The JDK's words for the commonest failure name its own classes, and no remedy. */
+    /** The JDK's words for the commonest failures name its own classes, and no remedy. */
     private static String reason(Throwable cause) {
+        for (Throwable link = cause; link != null; link = link.getCause()) {
+            if (link instanceof CertificateExpiredException) {
+                return "a certificate in its chain has expired (" + link.getMessage() + ")";
+            }
+        }
         String words = cause.getMessage() != null ? cause.getMessage() : cause.toString();
         return cause.getCause() instanceof GeneralSecurityException && words.contains("path building failed")
                 ? "its certificate is not from a trusted authority. Tls.withTrust names those to trust"

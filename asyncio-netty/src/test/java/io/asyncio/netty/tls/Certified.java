@@ -51,7 +51,16 @@ record Certified(KeyPair keys, List<X509Certificate> chain) {
         return make(keyType, names[0], this, List.of(names));
     }
 
+    Certified issueExpired(String name) {
+        return make("EC", name, this, List.of(name), Duration.ofHours(-1));
+    }
+
     private static Certified make(String keyType, String commonName, Certified issuer, List<String> names) {
+        return make(keyType, commonName, issuer, names, Duration.ofDays(1));
+    }
+
+    private static Certified make(
+            String keyType, String commonName, Certified issuer, List<String> names, Duration left) {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(keyType);
             generator.initialize(Map.of("EC", 256, "RSA", 2048, "Ed25519", 255).get(keyType));
@@ -61,7 +70,7 @@ record Certified(KeyPair keys, List<X509Certificate> chain) {
                     issuer == null ? subject : new X500Name(issuer.subject()),
                     BigInteger.valueOf(SERIALS.incrementAndGet()),
                     Date.from(Instant.now().minus(Duration.ofDays(1))),
-                    Date.from(Instant.now().plus(Duration.ofDays(1))),
+                    Date.from(Instant.now().plus(left)),
                     subject,
                     keys.getPublic());
             builder.addExtension(Extension.basicConstraints, true, new BasicConstraints(names.isEmpty()));

@@ -17,6 +17,7 @@ import static io.asyncio.netty.tls.TlsKit.serve;
 import static io.asyncio.netty.tls.TlsKit.serverOf;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
 import io.asyncio.net.Server;
@@ -25,6 +26,8 @@ import io.asyncio.net.Tls.ClientCertificate;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
@@ -262,6 +265,31 @@ final class IdentityTest {
                 .withCertificate(member.chainFile(), member.keyFile());
         Tls server = SERVER.withVersions(version).withTrust(AUTHORITY.chainFile());
         run(() -> assertEquals("CN=member", whoAmI(server, client)));
+    }
+
+    @Test
+    void anExpiredCertificateIsRefusedAsSuch() throws Exception {
+        Tls expired = AUTHORITY.issueExpired("localhost").server();
+        run(() -> assertMentions(
+                assertThrows(SSLHandshakeException.class, () -> open(echoServer(expired), CLIENT)),
+                "has expired",
+                "NotAfter"));
+    }
+
+    @Test
+    void anIpv6AddressIsCheckedAsAName() throws Exception {
+        assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getByName("::1")) != null, "IPv6 is off");
+        Tls own = AUTHORITY.issue("EC", "::1").server();
+        run(() -> {
+            int right =
+                    Streams.startServer(TlsKit::echo, "::1", 0, serverOf(own)).port();
+            int wrong = Streams.startServer(TlsKit::echo, "::1", 0, serverOf(SERVER))
+                    .port();
+            for (String host : List.of("::1", "[::1]")) {
+                assertEquals("six", ask(Streams.openConnection(host, right, clientOf(CLIENT)), "six"));
+                assertThrows(SSLHandshakeException.class, () -> Streams.openConnection(host, wrong, clientOf(CLIENT)));
+            }
+        });
     }
 
     @Test
