@@ -59,9 +59,11 @@ final class MessageOutput {
     }
 
     private void write(Object message) {
-        if (transport.hasWrittenEof()) {
+        try {
+            transport.checkWritable();
+        } catch (IllegalStateException misuse) {
             ReferenceCountUtil.release(message);
-            throw new IllegalStateException("Cannot send on " + transport + " after writeEof()");
+            throw misuse;
         }
         long estimate =
                 ctx.channel().config().getMessageSizeEstimator().newHandle().size(message);

@@ -51,7 +51,7 @@ final class StreamOutput {
         }
     }
 
-    private boolean admitWrite(long length) {
+    void checkWritable() {
         transport.scheduler.checkThread("Transport.write");
         transport.checkNoInterlude("write to");
         if (eof != Eof.NOT_YET) {
@@ -60,6 +60,10 @@ final class StreamOutput {
         if (wire.isPipe() && !transport.canWriteEof()) {
             throw new UnsupportedOperationException("Cannot write to " + transport + ", which is only for reading");
         }
+    }
+
+    private boolean admitWrite(long length) {
+        checkWritable();
         if (length == 0) {
             return false;
         }

@@ -77,8 +77,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         output.writeEof();
     }
 
-    public boolean hasWrittenEof() {
-        return output.hasEof();
+    /** Throws what a write would, for output that enters the wire before this transport is told of it. */
+    public void checkWritable() {
+        output.checkWritable();
     }
 
     @Override
@@ -146,7 +147,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             throw new IllegalArgumentException(method + " needs a transport that " + io.loop() + " made, not " + given);
         }
         ours.checkNoInterlude("call " + method + " on");
-        if (ours.hasWrittenEof() || (ours.wire.isPipe() && !ours.canWriteEof())) {
+        if (ours.output.hasEof() || (ours.wire.isPipe() && !ours.canWriteEof())) {
             throw new IllegalStateException("Cannot call " + method + " on " + ours + ", whose output has ended");
         }
         return ours;

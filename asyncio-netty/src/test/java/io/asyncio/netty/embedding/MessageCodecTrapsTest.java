@@ -1,17 +1,20 @@
 package io.asyncio.netty.embedding;
 
+import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.netty.embedding.Peer.bytes;
 import static io.asyncio.netty.embedding.Peer.text;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.asyncio.Future;
 import io.asyncio.net.Server;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.embedded.EmbeddedChannel;
@@ -19,11 +22,15 @@ import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.MessageToMessageDecoder;
 import io.netty.handler.codec.string.StringEncoder;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** What some codecs do, and a {@link MessageStream} must bear. */
 @Tag("embedding")
@@ -51,6 +58,25 @@ final class MessageCodecTrapsTest {
                 try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, server.port())) {
                     peer.writer().write(bytes("?"));
                     assertEquals("malformed", text(peer.reader().readAll()));
+                }
+            });
+        }
+    }
+
+    @Test
+    void aSendDuringSendFileIsRefusedAndNeverLandsInTheFile(@TempDir Path directory) throws Exception {
+        try (Host host = Host.start();
+                FileChannel file = FileChannel.open(Files.writeString(directory.resolve("file"), "the file"))) {
+            host.run(() -> {
+                int port = Streams.startServer((reader, writer) -> writer.write(reader.readAll()), Host.LOOPBACK, 0)
+                        .port();
+                try (MessageStream<ByteBuf, Object> stream =
+                        MessageStream.connect(Host.LOOPBACK, port, ByteBuf.class)) {
+                    Future<Long> sending = getRunningLoop().sendFile(stream.transport(), file);
+                    assertThrows(IllegalStateException.class, () -> stream.send(Unpooled.wrappedBuffer(bytes("!"))));
+                    sending.await();
+                    stream.transport().writeEof();
+                    assertEquals("the file", text(ByteBufUtil.getBytes(stream.receive())));
                 }
             });
         }
