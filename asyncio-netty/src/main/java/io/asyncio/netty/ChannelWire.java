@@ -214,7 +214,12 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public void send(FileChannel file, long position, int count) {
-        sender.send(new BorrowedFileRegion(file, position, count), count, true);
+        sender.send(new BorrowedFileRegion(file, position, count, this::fileFailed), count, true);
+    }
+
+    private void fileFailed(IOException cause) {
+        sendFailed(new IOException("Cannot read the file for " + transport + ": " + cause, cause));
+        reset();
     }
 
     @Override

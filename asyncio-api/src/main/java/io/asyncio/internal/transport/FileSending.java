@@ -3,6 +3,7 @@ package io.asyncio.internal.transport;
 import io.asyncio.Future;
 import io.asyncio.internal.transport.AbstractTransport.Ending;
 import io.asyncio.net.Transport;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -25,6 +26,7 @@ public final class FileSending implements Interlude {
     private final long most;
     private final Future<Long> result;
     private long handedOver;
+    private long largestSize;
     private boolean pieceOnDisk;
     private boolean turnAwaited;
     private boolean over;
@@ -97,7 +99,12 @@ public final class FileSending implements Interlude {
     private boolean sendPiece() throws IOException {
         long position = offset + handedOver;
         int wanted = (int) Math.min(most - handedOver, Wire.MAX_CHUNK);
-        int present = (int) Math.max(0, Math.min(wanted, file.size() - position));
+        long size = file.size();
+        if (wanted > 0 && size <= position && position < largestSize) {
+            throw new EOFException("it has shrunk from " + largestSize + " to " + size + " bytes");
+        }
+        largestSize = Math.max(largestSize, size);
+        int present = (int) Math.max(0, Math.min(wanted, size - position));
         pieceOnDisk = present > 0 && wire.takesFile(file);
         if (pieceOnDisk) {
             if (handedOver == 0) {

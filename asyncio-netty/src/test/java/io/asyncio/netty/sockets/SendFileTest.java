@@ -217,6 +217,33 @@ final class SendFileTest {
     }
 
     @ParameterizedTest
+    @EnumSource(names = {"NIO", "EPOLL", "IO_URING", "NIO_TLS"})
+    void aFileThatShrinksPartWayFailsItAndIsAnErrorToThePeer(Link link) throws Exception {
+        over(link, () -> {
+            Future<Long> sending = stalled();
+            Files.write(directory.resolve("content"), new byte[0]);
+            receiver.transport.resumeReading();
+            IOException failure = assertThrows(IOException.class, sending::await);
+            assertTrue(failure.getMessage().contains("has shrunk"), failure::toString);
+            assertInstanceOf(IOException.class, receiver.awaitLoss());
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NIO", "EPOLL", "IO_URING", "NIO_TLS"})
+    void aFileThatIsClosedPartWayFailsItAndIsAnErrorToThePeer(Link link) throws Exception {
+        over(link, () -> {
+            Future<Long> sending = stalled();
+            file.close();
+            receiver.transport.resumeReading();
+            IOException failure = assertThrows(IOException.class, sending::await);
+            assertTrue(failure.getMessage().contains("Cannot read the file"), failure::toString);
+            assertInstanceOf(IOException.class, receiver.awaitLoss());
+        });
+        openFile();
+    }
+
+    @ParameterizedTest
     @EnumSource
     void aPeerThatLeavesFailsIt(Link link) throws Exception {
         over(link, () -> {
