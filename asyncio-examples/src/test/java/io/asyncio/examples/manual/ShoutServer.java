@@ -1,0 +1,35 @@
+package io.asyncio.examples.manual;
+
+import static io.asyncio.Asyncio.withTimeout;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMinutes;
+
+import io.asyncio.Asyncio;
+import io.asyncio.net.Server;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamWriter;
+import io.asyncio.streams.Streams;
+import java.io.IOException;
+import java.util.Locale;
+import java.util.concurrent.TimeoutException;
+
+final class ShoutServer {
+    public static void main(String[] args) throws Exception {
+        Asyncio.run(() -> {
+            Server server = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0);
+            System.out.println("listening on port " + server.port());
+            server.serveForever();
+        });
+    }
+
+    static void shout(StreamReader reader, StreamWriter writer) throws IOException {
+        try {
+            for (byte[] line; (line = withTimeout(ofMinutes(5), () -> reader.readLine())) != null; ) {
+                writer.write(new String(line, UTF_8).toUpperCase(Locale.ROOT).getBytes(UTF_8));
+                writer.drain();
+            }
+        } catch (TimeoutException idle) {
+            writer.write("BYE\n".getBytes(UTF_8));
+        }
+    }
+}
