@@ -49,6 +49,11 @@ final class Soak {
     /** Netty's allocator keeps chunks for reuse. That every buffer went back to it is checked after each test. */
     private static final long DIRECT_SLACK = 16 << 20;
 
+    static {
+        // The JDK would take longer than this test to fill its cache of 20,480 TLS sessions.
+        System.setProperty("javax.net.ssl.sessionCacheSize", "100");
+    }
+
     private final Map<String, Integer> counts = new TreeMap<>();
     private int protocolPort;
     private int streamPort;

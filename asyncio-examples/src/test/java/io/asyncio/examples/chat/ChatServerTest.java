@@ -87,8 +87,8 @@ final class ChatServerTest {
 
             assertEquals("* guest3 joined", hear(slow));
             int heard = 0;
-            String line;
-            while ((line = hear(slow)).startsWith("guest1")) {
+            String line = hear(slow);
+            for (; line.startsWith("guest1"); line = hear(slow)) {
                 heard++;
             }
             assertEquals("* you missed " + (3000 - heard) + " lines", line);
