@@ -1,5 +1,6 @@
 package io.asyncio.netty;
 
+import io.netty.channel.Channel;
 import io.netty.channel.DefaultFileRegion;
 import java.io.EOFException;
 import java.io.IOException;
@@ -18,9 +19,13 @@ final class BorrowedFileRegion extends DefaultFileRegion {
         this.whenUnreadable = whenUnreadable;
     }
 
-    /** The native back ends reach into the JDK's own class for a descriptor, which a file in a zip, say, lacks. */
-    static boolean suits(FileChannel file) {
-        return file.getClass().getName().equals("sun.nio.ch.FileChannelImpl");
+    /**
+     * The native back ends reach into the JDK's own class for a descriptor, which a file in a zip, say, lacks. And
+     * io_uring reads the file some time after {@link #open}, too late for that to vouch for it.
+     */
+    static boolean suits(FileChannel file, Channel channel) {
+        return file.getClass().getName().equals("sun.nio.ch.FileChannelImpl")
+                && !channel.getClass().getSimpleName().startsWith("IoUring");
     }
 
     /**

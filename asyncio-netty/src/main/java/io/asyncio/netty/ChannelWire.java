@@ -209,7 +209,7 @@ final class ChannelWire extends ChannelInboundHandlerAdapter implements Wire, Se
 
     @Override
     public boolean takesFile(FileChannel file) {
-        return !keepsBoundaries && !tls.isOn() && BorrowedFileRegion.suits(file);
+        return !keepsBoundaries && !tls.isOn() && BorrowedFileRegion.suits(file, ctx.channel());
     }
 
     @Override

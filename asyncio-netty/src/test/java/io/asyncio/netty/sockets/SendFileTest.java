@@ -271,9 +271,7 @@ final class SendFileTest {
     }
 
     @ParameterizedTest
-    @EnumSource(
-            mode = EnumSource.Mode.EXCLUDE,
-            names = {"NIO_TLS", "VIRTUAL"})
+    @EnumSource(names = {"NIO", "EPOLL", "NIO_UNIX", "EPOLL_UNIX"})
     void aPlainSocketGetsTheFileWithNoCopy(Link link) throws Exception {
         over(link, () -> {
             List<Boolean> regions = new ArrayList<>();
