@@ -102,6 +102,10 @@ final class Lifecycle {
             for (Task<?> task; (task = loop.tasks.oldest()) != null; ) {
                 task.unwind();
             }
+            if (scheduler.driver() instanceof OwnedDriver owned
+                    && !scheduler.resources().isEmpty()) {
+                owned.flushOutput(scheduler);
+            }
             scheduler.resources().terminateAll("its loop was closed");
             List.copyOf(loop.atClose).forEach(Runnable::run);
             loop.atClose.clear();

@@ -94,6 +94,14 @@ public abstract class OwnedDriver implements Driver {
         }
     }
 
+    /** As the loop closes: lets written bytes leave, if they can without waiting. io_uring sends only at a poll. */
+    public final void flushOutput(Scheduler scheduler) {
+        for (int round = 0; round < 2; round++) {
+            scheduler.finishBatch();
+            poll(0);
+        }
+    }
+
     /** Runs {@code lastWork} as {@link #call(Runnable)} does, then ends the thread. */
     public final void finish(Runnable lastWork) {
         call(() -> {

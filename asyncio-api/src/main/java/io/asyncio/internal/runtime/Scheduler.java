@@ -499,7 +499,7 @@ public final class Scheduler {
         }
     }
 
-    private void finishBatch() {
+    void finishBatch() {
         for (Runnable work; (work = endOfPass.poll()) != null; ) {
             try {
                 work.run();

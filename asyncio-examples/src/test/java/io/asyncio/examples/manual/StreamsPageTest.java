@@ -4,7 +4,6 @@ import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.withTimeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.time.Duration.ofMinutes;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
@@ -18,28 +17,14 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
-import java.io.IOException;
-import java.util.Locale;
-import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** The code of docs/streams.md. */
 final class StreamsPageTest {
-    static void shout(StreamReader reader, StreamWriter writer) throws IOException {
-        try {
-            for (byte[] line; (line = withTimeout(ofMinutes(5), () -> reader.readLine())) != null; ) {
-                writer.write(new String(line, UTF_8).toUpperCase(Locale.ROOT).getBytes(UTF_8));
-                writer.drain();
-            }
-        } catch (TimeoutException idle) {
-            writer.write("BYE\n".getBytes(UTF_8));
-        }
-    }
-
     @Test
     void aClientGetsItsLineShouted() throws Exception {
         Asyncio.run(() -> {
-            Server server = Streams.startServer(StreamsPageTest::shout, "127.0.0.1", 0);
+            Server server = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0);
 
             try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
                 peer.writer().write("hello\n".getBytes(UTF_8));
@@ -52,8 +37,7 @@ final class StreamsPageTest {
     @Test
     void aStreamCanBePutTogetherByHand() throws Exception {
         Asyncio.run(() -> {
-            int port =
-                    Streams.startServer(StreamsPageTest::shout, "127.0.0.1", 0).port();
+            int port = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0).port();
 
             StreamReader reader = new StreamReader();
             var connection =
