@@ -3,6 +3,7 @@ package io.asyncio.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.transport.OnlyQueues;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.DatagramTransport;
 import io.asyncio.sync.AsyncEvent;
@@ -104,7 +105,7 @@ public final class DatagramStream implements AutoCloseable {
         binding.runOrSubmit(transport()::close);
     }
 
-    private final class Events implements DatagramProtocol {
+    private final class Events implements DatagramProtocol, OnlyQueues {
         @Override
         public void connectionMade(DatagramTransport made) {
             transport = made;

@@ -1,10 +1,15 @@
 package io.asyncio.streams;
 
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 
 /** A reader's unread bytes. It adopts an array when it can, so a message that is read whole is never copied. */
 final class ReadBuffer {
     private static final byte[] EMPTY = {};
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long LOW_BITS = 0x0101010101010101L;
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private byte[] bytes = EMPTY;
@@ -53,9 +58,17 @@ final class ReadBuffer {
 
     /** Where {@code value} first stands at or after {@code from}, or -1. */
     int indexOf(byte value, int from) {
-        byte[] array = bytes;
-        for (int i = start + from, limit = end; i < limit; i++) {
-            if (array[i] == value) {
+        int i = start + from;
+        // Eight bytes at a time: a match is a zero byte after the xor, and subtracting one sets its top bit.
+        for (long pattern = LOW_BITS * Byte.toUnsignedLong(value); i <= end - Long.BYTES; i += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, i) ^ pattern;
+            long matches = (word - LOW_BITS) & ~word & (LOW_BITS << 7);
+            if (matches != 0) {
+                return i - start + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
+            }
+        }
+        for (; i < end; i++) {
+            if (bytes[i] == value) {
                 return i - start;
             }
         }

@@ -6,7 +6,6 @@ import io.asyncio.internal.runtime.Scheduler;
 import io.asyncio.internal.transport.DatagramWire;
 import io.asyncio.internal.transport.PacketTransport;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -149,7 +148,7 @@ final class DatagramChannelWire extends ChannelInboundHandlerAdapter implements 
                                 + channel() + " gave it a " + message.getClass().getName()
                                 + ". Consume that in a handler before it"));
             } else if (transport != null) {
-                transport.received(ByteBufUtil.getBytes(packet.content()), packet.sender());
+                transport.received(new ByteBufChunk(packet.content()).takeAll(), packet.sender());
             }
         } finally {
             ReferenceCountUtil.release(message);

@@ -49,8 +49,7 @@ final class StreamGuest implements Guest {
         ChannelWire wire = new ChannelWire(loop.io.scheduler(), loop.network.spareForWrites, true);
         wire.handlerAdded(ctx);
         spareForReads = loop.network.spareForReads;
-        if (ctx.pipeline().firstContext() == ctx
-                && config.getRecvByteBufAllocator().getClass() == AdaptiveRecvByteBufAllocator.class) {
+        if (config.getRecvByteBufAllocator().getClass() == AdaptiveRecvByteBufAllocator.class) {
             AdaptiveRecvByteBufAllocator usual = config.getRecvByteBufAllocator();
             hostAllocator = usual;
             config.setRecvByteBufAllocator(

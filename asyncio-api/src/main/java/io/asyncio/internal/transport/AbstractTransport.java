@@ -346,7 +346,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     /** What a callback scheduled must run before the next one, though the wire has more input in this pass. */
     final void noteDelivery(int readyBefore) {
-        if (scheduler.readyCount() != readyBefore) {
+        if (scheduler.readyCount() != readyBefore && !(protocol instanceof OnlyQueues)) {
             passToWaitOut = scheduler.pass();
         }
     }

@@ -1,0 +1,34 @@
+package io.asyncio.streams;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+
+import io.asyncio.support.Virtual;
+import java.util.Arrays;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+
+final class LineSplittingTest {
+    /** The search looks at whole words, where the bytes beside a newline, and those like it, could mislead it. */
+    @Test
+    void linesEndAtEachNewlineWhateverLiesAroundIt() throws Exception {
+        byte[] alphabet = {'\n', '\n' + 1, '\n' - 1, (byte) ('\n' | 0x80), 0, 1, -1, 'a'};
+        Random random = new Random(1);
+        byte[] data = new byte[20_000];
+        for (int i = 0; i < data.length; i++) {
+            data[i] = alphabet[random.nextInt(alphabet.length)];
+        }
+        Virtual.run(() -> {
+            StreamReader reader = new StreamReader();
+            reader.feedData(data);
+            reader.feedEof();
+            for (int start = 0, end = 0; end < data.length; end++) {
+                if (data[end] == '\n' || end == data.length - 1) {
+                    assertArrayEquals(Arrays.copyOfRange(data, start, end + 1), reader.readLine());
+                    start = end + 1;
+                }
+            }
+            assertNull(reader.readLine());
+        });
+    }
+}
