@@ -18,6 +18,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile long now;
     private long waitedForWork;
+    private long deadlineWaitedFor = NEVER;
     private long nextDeadline = NEVER;
     private @Nullable Object goal;
     private boolean followingRealTime;
@@ -62,6 +63,9 @@ final class VirtualTime extends OwnedDriver implements Clock {
     @Override
     protected void poll(long nanos) {
         wakeUps.drainPermits();
+        if (scheduler.executorJobs() == 0) {
+            waitedForWork = 0;
+        }
         boolean traffic = transit.runDue();
         if (scheduler.outsideWaits() > 0) {
             followRealTime(!traffic && nanos != 0 && !scheduler.hasWork());
@@ -75,9 +79,8 @@ final class VirtualTime extends OwnedDriver implements Clock {
         long next = Math.min(nextDeadline, transit.next());
         if (next != NEVER) {
             // While a thread works, a timer takes its real time: it neither beats quick work nor waits for stuck work.
-            if (!working || waitOutWork(next - now)) {
+            if (!working || waitOutWork(next)) {
                 now = next;
-                waitedForWork = 0;
             }
         } else if (working || (goal == null && !stopWhenIdle)) {
             awaitWakeUp(NEVER);
@@ -88,8 +91,13 @@ final class VirtualTime extends OwnedDriver implements Clock {
         }
     }
 
-    /** The waits add up, or a worker that keeps waking the loop would hold off every timer. */
-    private boolean waitOutWork(long nanos) {
+    /** The waits for one deadline add up, or a worker that keeps waking the loop would hold off every timer. */
+    private boolean waitOutWork(long deadline) {
+        if (deadline != deadlineWaitedFor) {
+            deadlineWaitedFor = deadline;
+            waitedForWork = 0;
+        }
+        long nanos = deadline - now;
         long began = System.nanoTime();
         awaitWakeUp(nanos - waitedForWork);
         waitedForWork += System.nanoTime() - began;

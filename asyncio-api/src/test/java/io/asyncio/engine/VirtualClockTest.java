@@ -7,7 +7,9 @@ import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.Checks.assertFails;
 import static java.time.Duration.ofDays;
+import static java.time.Duration.ofHours;
 import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -78,6 +80,16 @@ final class VirtualClockTest {
             };
             assertThrows(TimeoutException.class, () -> withTimeout(ofMillis(300), () -> toThread(chatter)));
             release.countDown();
+        });
+    }
+
+    @Test
+    void timeSpentOnEarlierWorkDoesNotCountAgainstALaterTimeout() throws Exception {
+        Virtual.run(() -> {
+            withTimeout(ofHours(1), () -> toThread(() -> Thread.sleep(2100)));
+            withTimeout(ofSeconds(2), () -> toThread(() -> Thread.sleep(20)));
+
+            assertEquals(0, Virtual.millis());
         });
     }
 
