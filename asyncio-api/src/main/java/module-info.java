@@ -12,13 +12,29 @@ module io.asyncio {
     exports io.asyncio.streams;
     exports io.asyncio.sync;
     exports io.asyncio.testing;
-    exports io.asyncio.internal.runtime to
+    exports io.asyncio.internal.backend to
+            io.asyncio.netty;
+    exports io.asyncio.internal.baton to
+            io.asyncio.netty;
+    exports io.asyncio.internal.connect to
+            io.asyncio.netty;
+    exports io.asyncio.internal.diagnosis to
+            io.asyncio.netty;
+    exports io.asyncio.internal.flow to
+            io.asyncio.netty;
+    exports io.asyncio.internal.log to
+            io.asyncio.netty;
+    exports io.asyncio.internal.os to
+            io.asyncio.netty;
+    exports io.asyncio.internal.provider to
+            io.asyncio.netty;
+    exports io.asyncio.internal.scheduler to
             io.asyncio.netty;
     exports io.asyncio.internal.tls to
             io.asyncio.netty;
     exports io.asyncio.internal.transport to
             io.asyncio.netty;
 
-    uses io.asyncio.internal.runtime.LoopProvider;
+    uses io.asyncio.internal.provider.LoopProvider;
     uses io.asyncio.internal.tls.PemParser;
 }

@@ -10,14 +10,15 @@ module io.asyncio.netty {
     requires org.bouncycastle.pkix;
     requires org.bouncycastle.provider;
     requires static io.netty.codec.haproxy;
+    requires static io.netty.codec.http2;
     requires static io.netty.transport.classes.epoll;
     requires static io.netty.transport.classes.io_uring;
     requires static io.netty.transport.classes.kqueue;
 
     exports io.asyncio.netty;
 
-    provides io.asyncio.internal.runtime.LoopProvider with
-            io.asyncio.netty.internal.NettyLoopProvider;
+    provides io.asyncio.internal.provider.LoopProvider with
+            io.asyncio.netty.internal.provider.NettyLoopProvider;
     provides io.asyncio.internal.tls.PemParser with
-            io.asyncio.netty.internal.BouncyCastlePemParser;
+            io.asyncio.netty.internal.provider.BouncyCastlePemParser;
 }

@@ -2,7 +2,8 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.ExitGuard;
+import io.asyncio.internal.os.ExitGuard;
+import io.asyncio.internal.scheduler.Operation;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -48,7 +49,7 @@ public final class Asyncio {
 
     /** As {@link #run(Awaitable)}, for a task with no result. */
     public static void run(Action main) throws Exception {
-        run(main.asBody()::await);
+        run(Bodies.of(main)::await);
     }
 
     /** The loop whose task or callback is calling. Throws {@link IllegalStateException} if there is none. */
@@ -257,7 +258,7 @@ public final class Asyncio {
     /** Suspends as {@link #withTimeout(Duration, Body)} does, for a body with no value. */
     public static <X extends Exception> void withTimeout(@Nullable Duration timeout, VoidBody<X> body)
             throws X, TimeoutException {
-        withTimeout(timeout, body.asBody());
+        withTimeout(timeout, Bodies.of(body));
     }
 
     /** Suspends as {@link #withTimeout(Duration, Body)} does, up to a deadline. */
@@ -283,7 +284,7 @@ public final class Asyncio {
 
     /** Suspends as {@link #waitFor(Awaitable, Duration)} does, for a body with no value. */
     public static void waitFor(Action body, @Nullable Duration timeout) throws Exception {
-        Waiting.waitFor(body.asBody()::await, timeout);
+        Waiting.waitFor(Bodies.of(body)::await, timeout);
     }
 
     /** Suspends as {@link #waitFor(Awaitable, Duration)} does, for a stage. */
@@ -319,7 +320,7 @@ public final class Asyncio {
 
     /** Suspends as {@link #toThread(Callable)} does, for work with no value. */
     public static void toThread(Action work) throws Exception {
-        toThread(work.asBody()::await);
+        toThread(Bodies.of(work)::await);
     }
 
     /** A future of the current loop that follows {@code stage}. Cancelling either cancels the other. */
@@ -339,13 +340,13 @@ public final class Asyncio {
             return wrapFuture((CompletionStage<T>) stage);
         }
         EventLoop loop = getEventLoop();
-        Future<T> adapted = loop.adapt(future);
+        Operation<T> adapted = loop.scheduler().driver().follow(loop.scheduler(), future);
         if (adapted == null) {
             throw new IllegalArgumentException(
                     loop + " cannot be told when a " + future.getClass().getName()
                             + " is done. Use a CompletableFuture, or wait on another thread: toThread(() -> future.get())");
         }
-        return adapted;
+        return new OperationFuture<>(loop, adapted);
     }
 
     /**
@@ -361,6 +362,6 @@ public final class Asyncio {
 
     /** As {@link #runCoroutineThreadsafe(Awaitable, EventLoop)}, for a body with no value. */
     public static CompletableFuture<@Nullable Void> runCoroutineThreadsafe(Action body, EventLoop loop) {
-        return runCoroutineThreadsafe(body.asBody()::await, loop);
+        return runCoroutineThreadsafe(Bodies.of(body)::await, loop);
     }
 }

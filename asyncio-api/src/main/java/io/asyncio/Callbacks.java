@@ -2,12 +2,12 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.StepTimer;
-import io.asyncio.internal.runtime.Timer;
-import io.asyncio.internal.runtime.Traces;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.log.StepTimer;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
+import io.asyncio.internal.scheduler.Variables;
 import org.jspecify.annotations.Nullable;
 
 /** The jobs that run users' callbacks. */

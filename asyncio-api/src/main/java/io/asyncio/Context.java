@@ -1,6 +1,6 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.scheduler.Variables;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -51,7 +51,7 @@ public final class Context {
 
     /** As {@link #run(Body)}, for a body with no value. */
     public <X extends Exception> void run(VoidBody<X> body) throws X {
-        run(body.asBody());
+        run(Bodies.of(body));
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.scheduler.Variables;
 import java.util.NoSuchElementException;
 import org.jspecify.annotations.Nullable;
 

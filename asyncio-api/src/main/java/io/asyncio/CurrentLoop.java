@@ -1,7 +1,9 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.LoopProvider;
-import io.asyncio.internal.runtime.Scheduler;
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.provider.LoopProvider;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.ServiceLoader;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +15,11 @@ final class CurrentLoop {
 
     static @Nullable EventLoop runningOrNull() {
         Scheduler scheduler = Scheduler.running();
-        return scheduler == null ? null : (EventLoop) scheduler.loop();
+        return scheduler == null ? null : of(scheduler);
+    }
+
+    static EventLoop of(Scheduler scheduler) {
+        return requireNonNull(scheduler.owner().as(EventLoop.class));
     }
 
     static EventLoop running() {
@@ -50,10 +56,10 @@ final class CurrentLoop {
     }
 
     static EventLoop create() {
-        return (EventLoop) ServiceLoader.load(LoopProvider.class, CurrentLoop.class.getClassLoader())
+        return ServiceLoader.load(LoopProvider.class, CurrentLoop.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("There is no event loop implementation: add the dependency"
                         + " io.asyncio:asyncio-netty, or in a test use new Runner(VirtualLoop::new)"))
-                .newLoop();
+                .newLoop(EventLoop.class);
     }
 }

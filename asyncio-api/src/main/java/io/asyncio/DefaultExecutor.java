@@ -1,6 +1,6 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Pools;
+import io.asyncio.internal.os.Pools;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;

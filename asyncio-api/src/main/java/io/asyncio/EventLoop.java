@@ -2,16 +2,24 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.runtime.Driver;
-import io.asyncio.internal.runtime.Frames;
-import io.asyncio.internal.runtime.Gauges;
-import io.asyncio.internal.runtime.Log;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.TaskMode;
-import io.asyncio.internal.runtime.UnretrievedFailures;
-import io.asyncio.internal.runtime.Variables;
-import io.asyncio.internal.runtime.Watchdog;
+import io.asyncio.internal.backend.Backend;
+import io.asyncio.internal.baton.TaskMode;
+import io.asyncio.internal.connect.Adopting;
+import io.asyncio.internal.connect.Binding;
+import io.asyncio.internal.connect.Connecting;
+import io.asyncio.internal.connect.Listening;
+import io.asyncio.internal.diagnosis.Watchdog;
+import io.asyncio.internal.log.Frames;
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.raw.RawSockets;
+import io.asyncio.internal.raw.Readiness;
+import io.asyncio.internal.scheduler.Gauges;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.UnretrievedFailures;
+import io.asyncio.internal.scheduler.Variables;
+import io.asyncio.internal.transport.FileSending;
+import io.asyncio.internal.transport.Handshake;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
 import io.asyncio.net.DatagramEndpoint;
@@ -37,6 +45,7 @@ import java.nio.channels.SocketChannel;
 import java.nio.channels.WritableByteChannel;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -45,6 +54,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -65,42 +75,37 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     final TaskList tasks = new TaskList();
-    final Set<Runnable> atClose = new LinkedHashSet<>();
     final DefaultExecutor defaultExecutor;
     final Lifecycle lifecycle;
     private final Scheduler scheduler;
-    private final ChannelWatches watches;
+    private final Backend backend;
     private final RawSockets rawSockets;
     private final SignalHandlers signalHandlers;
     private final int serial = SERIALS.incrementAndGet();
     private @Nullable ExceptionHandler exceptionHandler;
 
-    /** For this library's implementations only. */
-    @SuppressWarnings({"exports", "this-escape"})
-    protected EventLoop(Driver driver, Clock clock) {
-        scheduler = new Scheduler(
-                this, driver, clock, (message, failure) -> callExceptionHandler(ErrorReport.of(message, failure)));
+    /**
+     * For this library's two loops only. Back ends are closed to third parties.
+     *
+     * @throws IllegalArgumentException unless {@code backend} is one of the library's own
+     */
+    @SuppressWarnings("this-escape")
+    protected EventLoop(Object backend) {
+        if (!(backend instanceof Backend ours)) {
+            throw new IllegalArgumentException(
+                    "EventLoop cannot be extended with " + backend + "; use NettyLoop or VirtualLoop");
+        }
+        this.backend = ours;
+        scheduler = ours.scheduler();
         defaultExecutor = new DefaultExecutor(this);
         lifecycle = new Lifecycle(this, scheduler);
-        watches = new ChannelWatches(this);
-        rawSockets = new RawSockets(this, watches);
+        scheduler.belongTo(lifecycle);
+        rawSockets = new RawSockets(scheduler);
         signalHandlers = new SignalHandlers(this);
     }
 
-    /** For this library's implementations only. */
-    @SuppressWarnings("exports")
-    protected final Scheduler scheduler() {
+    final Scheduler scheduler() {
         return scheduler;
-    }
-
-    /** For an implementation on a host's thread: cancels the tasks, lets them clean up at once, and closes. */
-    protected final void closeWithHost() {
-        lifecycle.closeWithHost();
-    }
-
-    /** For an implementation: one of this loop's futures that follows {@code foreign}, if it knows the type. */
-    protected <T extends @Nullable Object> @Nullable Future<T> adapt(java.util.concurrent.Future<T> foreign) {
-        return null;
     }
 
     // Running
@@ -111,7 +116,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * @throws InterruptedException if SIGINT, SIGTERM or an interrupt of the caller stopped it
      */
     public final void runForever() throws InterruptedException {
-        if (lifecycle.run("runForever", null, scheduler::stop)) {
+        if (lifecycle.run("runForever", () -> null, scheduler::stop)) {
             throw new InterruptedException("runForever was interrupted");
         }
     }
@@ -124,9 +129,14 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * @throws IllegalStateException if {@link #stop} did
      */
     public final <T extends @Nullable Object> T runUntilComplete(Awaitable<T> awaitable) throws Exception {
-        lifecycle.checkRunnable("runUntilComplete");
-        Future<T> future = ensureFuture(awaitable);
-        if (lifecycle.run("runUntilComplete", future, scheduler::stop)) {
+        List<Future<T>> started = new ArrayList<>(1);
+        Supplier<@Nullable Future<?>> start = () -> {
+            started.add(ensureFuture(awaitable));
+            return started.get(0);
+        };
+        boolean interrupted = lifecycle.run("runUntilComplete", start, scheduler::stop);
+        Future<T> future = started.get(0);
+        if (interrupted) {
             if (!future.isDone()) {
                 throw new InterruptedException("runUntilComplete was interrupted before " + future + " was done");
             }
@@ -137,7 +147,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #runUntilComplete(Awaitable)}, for a task with no result. */
     public final void runUntilComplete(Action main) throws Exception {
-        runUntilComplete(main.asBody()::await);
+        runUntilComplete(Bodies.of(main)::await);
     }
 
     static <T extends @Nullable Object> T resultOfRun(Future<T> future) throws Exception {
@@ -259,7 +269,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #createTask(Awaitable)}, for a body with no value. */
     public final Task<@Nullable Void> createTask(Action body) {
-        return startTask(body.asBody(), TaskOptions.DEFAULT);
+        return startTask(Bodies.of(body), TaskOptions.DEFAULT);
     }
 
     /** As {@link #createTask(Awaitable)}, with options. */
@@ -269,7 +279,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #createTask(Action)}, with options. */
     public final Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return startTask(body.asBody(), options);
+        return startTask(Bodies.of(body), options);
     }
 
     /** The tasks that are not done, oldest first. */
@@ -370,7 +380,9 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     final UnretrievedFailures.Entry trackFailure(Future<?> future, Throwable failure) {
-        return scheduler.unretrieved().add(future, future.subjectAndOrigin(), failure);
+        return scheduler
+                .unretrieved()
+                .add(future, future.subjectAndOrigin(), "Await it, or start it in a task group", failure);
     }
 
     // Diagnosis. All of it is thread-safe.
@@ -440,10 +452,12 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     /** As {@link #createServer(ProtocolFactory, String, int)}, on several addresses, which may be unresolved. */
-    public abstract Future<Server> createServer(
+    public final Future<Server> createServer(
             ProtocolFactory<? extends Protocol> factory,
             List<? extends SocketAddress> addresses,
-            ServerOptions options);
+            ServerOptions options) {
+        return follow("createServer", () -> new Listening(backend, factory, addresses, options, () -> backend).start());
+    }
 
     /**
      * Connects to the first address of {@code host} that answers, then makes the protocol and calls its
@@ -462,8 +476,10 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     /** As {@link #createConnection(ProtocolFactory, String, int)}, to an address, which may be unresolved. */
-    public abstract <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options);
+    public final <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
+        return follow("createConnection", () -> new Connecting<>(backend, factory, address, options).start());
+    }
 
     /** As {@link #createConnection(ProtocolFactory, SocketChannel, ConnectOptions)}, with the default options. */
     public final <P extends Protocol> Future<Connection<P>> createConnection(
@@ -477,8 +493,12 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      *
      * @throws UnsupportedOperationException unless the loop runs on NIO: the JDK hides a socket from other back ends
      */
-    public abstract <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options);
+    public final <P extends Protocol> Future<Connection<P>> createConnection(
+            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
+        return follow(
+                "createConnection",
+                () -> Adopting.connected(backend, factory, socket, options).start());
+    }
 
     /** As {@link #createConnection(ProtocolFactory, SocketChannel)}, for the server's side of a connection. */
     public final <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
@@ -486,9 +506,13 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         return connectAcceptedSocket(factory, socket, ServerOptions.DEFAULT);
     }
 
-    /** As {@link #connectAcceptedSocket(ProtocolFactory, SocketChannel)}, with the options that concern one client. */
-    public abstract <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
-            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options);
+    /** As {@link #connectAcceptedSocket(ProtocolFactory, SocketChannel)}, with options. Those of a listener are refused. */
+    public final <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
+            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
+        return follow(
+                "connectAcceptedSocket",
+                () -> Adopting.accepted(backend, factory, socket, options).start());
+    }
 
     /**
      * As {@link #createServer(ProtocolFactory, String, int)}, on a Unix socket. It replaces the file of a server that
@@ -527,7 +551,9 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * @throws IllegalArgumentException if a client has no name to check: neither {@link Tls#withServerName} nor a host
      *     that this loop connected to
      */
-    public abstract Future<Transport> startTls(Transport transport, Tls tls);
+    public final Future<Transport> startTls(Transport transport, Tls tls) {
+        return follow("startTls", () -> Handshake.upgrade(scheduler, transport, tls));
+    }
 
     /** As {@link #startTls(Transport, Tls)}, and sends all further callbacks to {@code protocol}. */
     public final Future<Transport> startTls(Transport transport, Protocol protocol, Tls tls) {
@@ -547,17 +573,33 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * the kernel has them all, the future gives their number and the file's position is behind them. The file stays open.
      * A plain socket takes them with no copy; under TLS they pass through memory a piece at a time.
      *
-     * <p>Until then, nothing is delivered and a write throws. A cancellation, or a file that fails, resets the connection
+     * <p>Until then a write throws, and input is kept for afterwards; only a {@code StreamReader} gets it meanwhile.
+     * A cancellation, or a file that fails, resets the connection
      * if a part has gone, so that the peer does not take it for the whole.
      */
-    public abstract Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count);
+    public final Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
+        return follow("sendFile", () -> FileSending.start(scheduler, transport, file, offset, count));
+    }
 
     /** Opens a UDP endpoint, then makes the protocol and calls its {@code connectionMade}. */
-    public abstract <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
-            ProtocolFactory<P> factory, DatagramOptions options);
+    public final <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
+            ProtocolFactory<P> factory, DatagramOptions options) {
+        return follow("createDatagramEndpoint", () -> new Binding<>(backend, factory, options).start());
+    }
 
     /** Looks up the addresses of {@code host}, off the loop and apart from the default executor. */
-    public abstract Future<List<InetSocketAddress>> getAddrInfo(String host, int port);
+    public final Future<List<InetSocketAddress>> getAddrInfo(String host, int port) {
+        return follow("getAddrInfo", () -> backend.resolve(InetSocketAddress.createUnresolved(host, port)));
+    }
+
+    private <T extends @Nullable Object> Future<T> follow(String method, Supplier<Operation<T>> start) {
+        checkUsable("EventLoop." + method);
+        return follow(start.get());
+    }
+
+    private <T extends @Nullable Object> Future<T> follow(Operation<T> operation) {
+        return new OperationFuture<>(this, operation);
+    }
 
     // Raw sockets
 
@@ -572,65 +614,69 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * @throws IllegalStateException if a transport owns it, or a {@code sock…} call waits on it in the same direction
      */
     public final void addReader(SelectableChannel channel, Action callback) {
-        watches.addCallback("addReader", channel, Readiness.READ, callback);
+        rawSockets.watches().addCallback("addReader", channel, Readiness.READ, repeatable(callback));
     }
 
     /** As {@link #addReader}, while {@code channel} can be written or can finish connecting. Readers come first. */
     public final void addWriter(SelectableChannel channel, Action callback) {
-        watches.addCallback("addWriter", channel, Readiness.WRITE, callback);
+        rawSockets.watches().addCallback("addWriter", channel, Readiness.WRITE, repeatable(callback));
+    }
+
+    private Runnable repeatable(Action callback) {
+        return new Callbacks.Soon(this, callback, scheduler.copyVariables())::run;
     }
 
     /** Undoes {@link #addReader}, and returns whether there was one. */
     public final boolean removeReader(SelectableChannel channel) {
-        return watches.removeCallback("removeReader", channel, Readiness.READ);
+        return rawSockets.watches().removeCallback("removeReader", channel, Readiness.READ);
     }
 
     /** Undoes {@link #addWriter}, and returns whether there was one. */
     public final boolean removeWriter(SelectableChannel channel) {
-        return watches.removeCallback("removeWriter", channel, Readiness.WRITE);
+        return rawSockets.watches().removeCallback("removeWriter", channel, Readiness.WRITE);
     }
 
     /** Accepts a client, as a non-blocking channel. A cancellation leaves the client in the backlog. */
     public final Future<SocketChannel> sockAccept(ServerSocketChannel listener) {
-        return rawSockets.accept(listener);
+        return follow(rawSockets.accept(listener));
     }
 
     /** Connects to {@code address}, looking it up if it is unresolved. After a cancellation, close the channel. */
     public final Future<@Nullable Void> sockConnect(SocketChannel channel, SocketAddress address) {
-        return rawSockets.connect(channel, address);
+        return follow(rawSockets.connect(channel, address));
     }
 
     /** Receives up to {@code most} bytes, or null at the end of the stream. A cancellation loses nothing. */
     public final <C extends SelectableChannel & ReadableByteChannel> Future<byte @Nullable []> sockRecv(
             C channel, int most) {
-        return rawSockets.receive(channel, most);
+        return follow(rawSockets.receive(channel, most));
     }
 
     /** As {@link #sockRecv}, at the position of {@code buffer}. Gives the count, or -1 at the end of the stream. */
     public final <C extends SelectableChannel & ReadableByteChannel> Future<Integer> sockRecvInto(
             C channel, ByteBuffer buffer) {
-        return rawSockets.receiveInto(channel, buffer);
+        return follow(rawSockets.receiveInto(channel, buffer));
     }
 
     /** Receives one datagram, and drops what it has beyond {@code most} bytes. A cancellation loses nothing. */
     public final Future<ReceivedDatagram> sockRecvFrom(DatagramChannel channel, int most) {
-        return rawSockets.receiveFrom(channel, most);
+        return follow(rawSockets.receiveFrom(channel, most));
     }
 
     /** As {@link #sockRecvFrom}, at the position of {@code buffer}, which moves past it. Gives the sender. */
     public final Future<SocketAddress> sockRecvFromInto(DatagramChannel channel, ByteBuffer buffer) {
-        return rawSockets.receiveFromInto(channel, buffer);
+        return follow(rawSockets.receiveFromInto(channel, buffer));
     }
 
     /** Sends all of {@code data}, which the caller may reuse at once. After a cancellation, some of it has gone. */
     public final <C extends SelectableChannel & WritableByteChannel> Future<@Nullable Void> sockSendAll(
             C channel, byte[] data) {
-        return rawSockets.sendAll(channel, data);
+        return follow(rawSockets.sendAll(channel, data));
     }
 
     /** Sends {@code data} as one datagram, looking {@code address} up if it is unresolved. Gives the count. */
     public final Future<Integer> sockSendTo(DatagramChannel channel, byte[] data, SocketAddress address) {
-        return rawSockets.sendTo(channel, data, address);
+        return follow(rawSockets.sendTo(channel, data, address));
     }
 
     /** As {@link #sockSendFile(SocketChannel, FileChannel, long, long)}, for the whole file. */
@@ -643,7 +689,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * file's position ends after the last byte sent, also after a failure or a cancellation.
      */
     public final Future<Long> sockSendFile(SocketChannel channel, FileChannel file, long offset, long count) {
-        return rawSockets.sendFile(channel, file, offset, count);
+        return follow(rawSockets.sendFile(channel, file, offset, count));
     }
 
     // Signals

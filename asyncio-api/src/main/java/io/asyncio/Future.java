@@ -2,10 +2,10 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.Traces;
-import io.asyncio.internal.runtime.UnretrievedFailures;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.scheduler.UnretrievedFailures;
+import io.asyncio.internal.scheduler.Variables;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -225,7 +225,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      * Called if the task that awaited this was cancelled after the result was set and before it could take it. A future
      * whose result must be closed overrides it.
      */
-    protected void resultDropped(T result) {}
+    void resultDropped(T result) {}
 
     /** For a {@link CancelWalk}: the futures that a cancellation goes on to, or null if {@code cancel} does it all. */
     @Nullable

@@ -1,16 +1,21 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.ExitGuard;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.OwnedDriver;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.UnretrievedFailures;
+import io.asyncio.internal.os.ExitGuard;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.OwnedDriver;
+import io.asyncio.internal.scheduler.Owner;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.UnretrievedFailures;
+import io.asyncio.net.BaseProtocol;
+import io.asyncio.net.BaseTransport;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a loop and closes it. */
-final class Lifecycle {
+final class Lifecycle implements Owner {
     /** Enough for finally blocks that await each other, and still an end for a task that will not stop. */
     private static final int PASSES_AT_HOST_SHUTDOWN = 1000;
 
@@ -30,8 +35,7 @@ final class Lifecycle {
                 + " Start work on it with Asyncio.runCoroutineThreadsafe");
     }
 
-    /** Throws what a run would, before the caller starts a task for it. */
-    void checkRunnable(String call) {
+    private void checkRunnable(String call) {
         ownedDriver(call);
         CurrentLoop.checkNoneRuns(call);
         scheduler.checkOpen();
@@ -41,21 +45,26 @@ final class Lifecycle {
     }
 
     /**
-     * Runs until stopped, or until {@code goal} is done. Each interrupt of the caller runs {@code onInterrupt} on the
-     * loop. Returns whether there was one.
+     * Runs until stopped, or until the future that {@code goal} starts is done. Each interrupt of the caller runs
+     * {@code onInterrupt} on the loop. Returns whether there was one.
      */
-    boolean run(String call, @Nullable Future<?> goal, Runnable onInterrupt) {
+    boolean run(String call, Supplier<@Nullable Future<?>> goal, Runnable onInterrupt) {
         checkRunnable(call);
         Waiter stop = Waiter.running(null, scheduler::stop);
-        if (goal != null) {
-            scheduler.checkThread(call);
-            goal.addWaiter(stop);
-        }
+        @Nullable Future<?>[] awaited = {null};
         List<Job> interrupts = new ArrayList<>();
         try (ExitGuard guard = ExitGuard.open()) {
-            scheduler.beginRun();
+            scheduler.beginRun(() -> {
+                scheduler.checkThread(call);
+                Future<?> started = goal.get();
+                if (started != null) {
+                    started.addWaiter(stop);
+                }
+                awaited[0] = started;
+            });
+            Future<?> started = awaited[0];
             try {
-                ownedDriver(call).run(scheduler, goal, () -> {
+                ownedDriver(call).run(scheduler, started, () -> {
                     Job job = Job.of(onInterrupt);
                     interrupts.add(job);
                     scheduler.submit(job);
@@ -64,8 +73,8 @@ final class Lifecycle {
                 // None of these may reach into the next run.
                 interrupts.forEach(Job::skip);
                 stop.skip();
-                if (goal != null) {
-                    goal.removeWaiter(stop);
+                if (started != null) {
+                    started.removeWaiter(stop);
                 }
                 scheduler.endRun();
             }
@@ -80,8 +89,29 @@ final class Lifecycle {
         }
     }
 
-    /** On a host's thread, which will run nothing more for us. */
-    void closeWithHost() {
+    @Override
+    public void report(
+            String message, Throwable failure, @Nullable BaseProtocol protocol, @Nullable BaseTransport transport) {
+        loop.callExceptionHandler(new ErrorReport(message, failure, null, null, protocol, transport));
+    }
+
+    @Override
+    public void await(Operation<?> operation) {
+        new OperationFuture<>(loop, operation).join();
+    }
+
+    @Override
+    public <L> @Nullable L as(Class<L> kind) {
+        return kind.isInstance(loop) ? kind.cast(loop) : null;
+    }
+
+    @Override
+    public String toString() {
+        return loop.toString();
+    }
+
+    @Override
+    public void closeWithHost() {
         loop.tasks.snapshot().forEach(task -> task.cancel("the host's event loop is shutting down"));
         for (int pass = 0; pass < PASSES_AT_HOST_SHUTDOWN && scheduler.hasWork(); pass++) {
             scheduler.runTimers();
@@ -107,8 +137,6 @@ final class Lifecycle {
                 owned.flushOutput(scheduler);
             }
             scheduler.resources().terminateAll("its loop was closed");
-            List.copyOf(loop.atClose).forEach(Runnable::run);
-            loop.atClose.clear();
             loop.defaultExecutor.close();
             scheduler.unretrieved().takeAll().forEach(this::report);
         } finally {

@@ -1,6 +1,6 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Clock;
+import io.asyncio.internal.scheduler.Clock;
 import java.time.Duration;
 
 /**

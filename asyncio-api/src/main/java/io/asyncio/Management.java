@@ -1,7 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Log;
-import io.asyncio.internal.runtime.Watchdog;
+import io.asyncio.internal.diagnosis.Watchdog;
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.scheduler.Loops;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -22,7 +23,7 @@ final class Management implements EventLoopsMXBean, Watchdog.Companion {
     }
 
     private static Stream<EventLoop> loops() {
-        return Watchdog.watched().stream().map(scheduler -> (EventLoop) scheduler.loop());
+        return Loops.open().stream().map(CurrentLoop::of);
     }
 
     @Override

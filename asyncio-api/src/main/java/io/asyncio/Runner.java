@@ -1,8 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.ExitGuard;
-import io.asyncio.internal.runtime.Log;
-import io.asyncio.internal.runtime.Resources;
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.os.ExitGuard;
+import io.asyncio.internal.scheduler.Resources;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
@@ -64,18 +64,16 @@ public final class Runner implements AutoCloseable {
 
     /** As {@link #run(Awaitable)}, for a task with no result. */
     public void run(Action main) throws Exception {
-        run(main.asBody()::await, context);
+        run(Bodies.of(main)::await, context);
     }
 
     /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */
     public <T extends @Nullable Object> T run(Awaitable<T> main, Context context) throws Exception {
         CurrentLoop.checkNoneRuns("run");
         EventLoop running = loop();
-        running.lifecycle.checkRunnable("run");
         Task<T> task = new Task<>(running, Waiting.checked("run", main), "main", context.variables);
-        task.startSoon();
         interrupts = 0;
-        boolean interrupted = running.lifecycle.run("run", task, () -> {
+        boolean interrupted = running.lifecycle.run("run", task::startSoon, () -> {
             if (task.isDone()) {
                 return;
             }
@@ -185,7 +183,7 @@ public final class Runner implements AutoCloseable {
         hurry.run();
         // A loop, because clean-up code may call stop.
         while (!goal.isDone() && !enough.isDone()) {
-            closing.lifecycle.run("Runner.close", enough, () -> {
+            closing.lifecycle.run("Runner.close", () -> enough, () -> {
                 interrupts++;
                 hurry.run();
             });

@@ -1,8 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.OsSignals;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.os.OsSignals;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.HashMap;
 import java.util.Map;
 
@@ -24,7 +24,7 @@ final class SignalHandlers {
         Callbacks.Soon handler = new Callbacks.Soon(loop, callback, scheduler.copyVariables());
         OsSignals.listen(signal, this, () -> scheduler.submit(Job.of(() -> handle(number))));
         handlers.put(number, handler);
-        loop.atClose.add(removeAll);
+        scheduler.resources().atClose(removeAll);
     }
 
     boolean remove(String signal) {

@@ -1,8 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.Timer;
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -2,11 +2,12 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Frames;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.TaskThread;
-import io.asyncio.internal.runtime.Traces;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.baton.TaskThreads;
+import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.log.Frames;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
+import io.asyncio.internal.scheduler.Variables;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -183,9 +184,10 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
 
     // On the loop's thread, unless the baton's holder is starting it
 
-    void startSoon() {
+    Task<T> startSoon() {
         loop.tasks.add(this);
         loop.scheduler().enqueue(step);
+        return this;
     }
 
     void startEagerly() {
@@ -195,8 +197,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
         loop.tasks.add(this);
         // Beneath a starter that is not mounted there may be a callback, whose monitors a mounted task would take.
-        TaskThread starter = TaskThread.current();
-        boolean mayMount = starter != null && starter.isMounted();
+        boolean mayMount = TaskThreads.isMounted(TaskThread.current());
         loop.scheduler().onLoop(() -> advance(mayMount));
     }
 
@@ -239,8 +240,8 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             return null;
         }
         try {
-            thread =
-                    TaskThread.start(loop.scheduler(), step, variables, name != null ? name : "asyncio-task", mayMount);
+            thread = TaskThreads.start(
+                    loop.scheduler(), step, variables, name != null ? name : "asyncio-task", mayMount);
         } catch (Throwable noThread) {
             retire();
             fail(noThread);

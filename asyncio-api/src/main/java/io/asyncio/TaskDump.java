@@ -1,8 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Frames;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.log.Frames;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;

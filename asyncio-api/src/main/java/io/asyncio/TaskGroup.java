@@ -2,7 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Traces;
+import io.asyncio.internal.diagnosis.Traces;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -70,7 +70,7 @@ public final class TaskGroup {
 
     /** As {@link #run(Awaitable)}, for a body with no value. */
     public void run(Action body) throws ExceptionGroup {
-        run(body.asBody()::await);
+        run(Bodies.of(body)::await);
     }
 
     /**
@@ -94,7 +94,7 @@ public final class TaskGroup {
 
     /** As {@link #createTask(Action)}, with options. */
     public Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return start(body.asBody(), options);
+        return start(Bodies.of(body), options);
     }
 
     /**

@@ -1,7 +1,8 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -47,6 +48,9 @@ final class ThreadBridge {
     static <T extends @Nullable Object> Future<T> wrap(EventLoop loop, CompletionStage<T> stage) {
         Scheduler scheduler = loop.scheduler();
         scheduler.checkThread("wrapFuture");
+        if (stage instanceof Operation<T> operation) {
+            return new OperationFuture<>(loop, operation);
+        }
         Future<T> future = loop.createFuture();
         if (stage instanceof java.util.concurrent.Future<?> cancellable) {
             future.addWaiter(Waiter.running(null, () -> {
@@ -131,9 +135,9 @@ final class ThreadBridge {
                 mirror.run();
                 return;
             }
-            loop.atClose.add(mirror);
+            loop.scheduler().resources().atClose(mirror);
             future.addWaiter(Waiter.running(null, () -> {
-                loop.atClose.remove(mirror);
+                loop.scheduler().resources().cancelAtClose(mirror);
                 mirror.run();
             }));
             view.whenComplete((result, failure) -> {

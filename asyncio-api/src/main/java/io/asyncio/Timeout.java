@@ -2,9 +2,9 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.Timer;
-import io.asyncio.internal.runtime.Traces;
+import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -91,7 +91,7 @@ public final class Timeout {
 
     /** As {@link #run(Body)}, for a body with no value. */
     public <X extends Exception> void run(VoidBody<X> body) throws X, TimeoutException {
-        runUnchecked(body.asBody());
+        runUnchecked(Bodies.of(body));
     }
 
     <T extends @Nullable Object, X extends Exception> T runUnchecked(Body<T, X> body) throws X, TimeoutException {

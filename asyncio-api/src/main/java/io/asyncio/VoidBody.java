@@ -1,7 +1,5 @@
 package io.asyncio;
 
-import org.jspecify.annotations.Nullable;
-
 /**
  * A {@link Body} that gives no value.
  *
@@ -11,12 +9,4 @@ import org.jspecify.annotations.Nullable;
 public interface VoidBody<X extends Exception> {
     /** Runs it. */
     void run() throws X;
-
-    /** The same code, as a body whose value is null. */
-    default Body<@Nullable Void, X> asBody() {
-        return () -> {
-            run();
-            return null;
-        };
-    }
 }

@@ -1,6 +1,6 @@
 package io.asyncio;
 
-import io.asyncio.internal.runtime.Job;
+import io.asyncio.internal.scheduler.Job;
 import org.jspecify.annotations.Nullable;
 
 /** A job that is enqueued when a future is done. Until then it is a link in that future's ring of waiters. */

@@ -13,7 +13,7 @@ import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.asyncio.internal.runtime.TaskMode;
+import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.support.Virtual;
 import java.util.ArrayList;
 import java.util.List;

@@ -11,7 +11,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.asyncio.internal.runtime.TaskMode;
+import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.support.Virtual;
 import io.asyncio.sync.AsyncCondition;
 import io.asyncio.sync.AsyncLock;

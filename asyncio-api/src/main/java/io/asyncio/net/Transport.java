@@ -47,6 +47,15 @@ public interface Transport extends BaseTransport {
      */
     void writeEof();
 
+    /**
+     * Cuts the connection on purpose, so that the peer does not take what it has for the whole. It tries one send, drops
+     * the rest, and calls {@code connectionLost(null)} soon. The peer sees a reset on TCP, no close_notify on TLS, and
+     * RST_STREAM on HTTP/2. A pipe or a Unix socket cannot show a cut, and there this is an {@link #abort}.
+     */
+    default void reset() {
+        abort();
+    }
+
     /** Whether the connection can be half closed. */
     boolean canWriteEof();
 

@@ -1,19 +1,22 @@
 package io.asyncio.process;
 
-import static io.asyncio.process.ChildPipes.STDERR;
-import static io.asyncio.process.ChildPipes.STDIN;
-import static io.asyncio.process.ChildPipes.STDOUT;
+import static io.asyncio.internal.pipe.ChildPipes.STDERR;
+import static io.asyncio.internal.pipe.ChildPipes.STDIN;
+import static io.asyncio.internal.pipe.ChildPipes.STDOUT;
 
 import io.asyncio.Action;
+import io.asyncio.Asyncio;
 import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import io.asyncio.TimerHandle;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Pools;
-import io.asyncio.internal.runtime.Resources;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.os.Pools;
+import io.asyncio.internal.pipe.ChildPipes;
+import io.asyncio.internal.pipe.KillCommand;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Resources;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Protocol;
@@ -46,7 +49,7 @@ final class ChildTransport implements SubprocessTransport {
 
     private ChildTransport(Scheduler scheduler, Process child, ChildPipes wires, SubprocessProtocol protocol) {
         this.scheduler = scheduler;
-        this.loop = (EventLoop) scheduler.loop();
+        this.loop = Asyncio.getRunningLoop();
         this.child = child;
         this.wires = wires;
         this.protocol = protocol;
@@ -83,28 +86,20 @@ final class ChildTransport implements SubprocessTransport {
 
     @Override
     public void terminate() {
-        checkRunning("terminate");
+        scheduler.checkThread("SubprocessTransport.terminate");
         child.toHandle().destroy();
     }
 
     @Override
     public void kill() {
-        checkRunning("kill");
+        scheduler.checkThread("SubprocessTransport.kill");
         child.toHandle().destroyForcibly();
     }
 
     @Override
     public Future<@Nullable Void> sendSignal(String signal) {
-        checkRunning("sendSignal");
+        scheduler.checkThread("SubprocessTransport.sendSignal");
         return KillCommand.send(loop, child, signal);
-    }
-
-    private void checkRunning(String method) {
-        scheduler.checkThread("SubprocessTransport." + method);
-        if (returnCode != null) {
-            throw new IllegalStateException(method + " was called on " + this + ", which has exited with " + returnCode
-                    + ". Ask returnCode() first, or call close(), which is safe at any time");
-        }
     }
 
     @Override

@@ -3,10 +3,15 @@ package io.asyncio.process;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Asyncio;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.pipe.ReadPipeWire;
+import io.asyncio.internal.pipe.WritePipeWire;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
+import java.util.ArrayList;
+import java.util.List;
 
 /** Puts streams on pipes, from a task or a callback, without suspending. */
 final class PipeStreams {
@@ -21,13 +26,14 @@ final class PipeStreams {
     }
 
     static StreamReader reader(ReadPipeWire wire, StreamReader reader) {
-        wire.scheduler.onLoop(() -> wire.open(new StreamReaderProtocol(reader)));
+        scheduler().onLoop(() -> wire.open(new StreamReaderProtocol(reader)));
         return reader;
     }
 
     static StreamWriter writer(WritePipeWire wire) {
         StreamReaderProtocol protocol = new StreamReaderProtocol(new StreamReader());
-        wire.scheduler.onLoop(() -> wire.open(protocol));
-        return new StreamWriter(wire.transport, protocol);
+        List<Transport> opened = new ArrayList<>(1);
+        scheduler().onLoop(() -> opened.add(wire.open(protocol)));
+        return new StreamWriter(opened.get(0), protocol);
     }
 }

@@ -3,8 +3,14 @@ package io.asyncio.process;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Asyncio;
-import io.asyncio.EventLoop;
 import io.asyncio.Future;
+import io.asyncio.internal.connect.StreamOpening;
+import io.asyncio.internal.pipe.PipeWire;
+import io.asyncio.internal.pipe.ReadPipeWire;
+import io.asyncio.internal.pipe.WritePipeWire;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.transport.StreamTransport;
+import io.asyncio.internal.transport.TransportSettings;
 import io.asyncio.net.Connection;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
@@ -12,7 +18,6 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.util.function.Supplier;
 
 /**
  * Connects the standard streams, or any of the JDK's blocking streams, to the running loop. No method suspends.
@@ -57,8 +62,7 @@ public final class Pipes {
      */
     public static <P extends Protocol> Future<Connection<P>> connectReadPipe(
             ProtocolFactory<P> factory, InputStream in) {
-        requireNonNull(in, "in");
-        return connect(factory, () -> wireFor(in));
+        return connect(requireNonNull(factory, "factory"), wireFor(requireNonNull(in, "in")));
     }
 
     /**
@@ -67,8 +71,7 @@ public final class Pipes {
      */
     public static <P extends Protocol> Future<Connection<P>> connectWritePipe(
             ProtocolFactory<P> factory, OutputStream out) {
-        requireNonNull(out, "out");
-        return connect(factory, () -> wireFor(out));
+        return connect(requireNonNull(factory, "factory"), wireFor(requireNonNull(out, "out")));
     }
 
     private static ReadPipeWire wireFor(InputStream in) {
@@ -81,40 +84,20 @@ public final class Pipes {
                 PipeStreams.scheduler(), out, "the pipe to " + out.getClass().getName());
     }
 
-    private static <P extends Protocol> Future<Connection<P>> connect(
-            ProtocolFactory<P> factory, Supplier<PipeWire> wires) {
-        requireNonNull(factory, "factory");
-        EventLoop loop = Asyncio.getRunningLoop();
-        PipeOpening<P> opening = new PipeOpening<>(loop);
-        loop.callSoon(() -> opening.open(factory, wires.get()));
-        return opening;
-    }
-
-    private static final class PipeOpening<P extends Protocol> extends Future<Connection<P>> {
-        PipeOpening(EventLoop loop) {
-            super(loop);
-        }
-
-        void open(ProtocolFactory<P> factory, PipeWire wire) {
-            if (isDone()) {
-                wire.abort();
-                return;
+    private static <P extends Protocol> Future<Connection<P>> connect(ProtocolFactory<P> factory, PipeWire wire) {
+        Scheduler running = PipeStreams.scheduler();
+        StreamOpening<P> opening = new StreamOpening<>(running, running.copyVariables(), factory) {
+            @Override
+            protected void begin() throws Exception {
+                establish(new StreamTransport(scheduler, wire, TransportSettings.PIPE), null);
             }
-            try {
-                P protocol = requireNonNull(factory.create(), "The protocol factory returned null");
-                Connection<P> connection = new Connection<>(wire.open(protocol), protocol);
-                if (!trySetResult(connection)) {
-                    resultDropped(connection);
-                }
-            } catch (Throwable failure) {
-                wire.abort();
-                trySetException(failure);
-            }
-        }
 
-        @Override
-        protected void resultDropped(Connection<P> connection) {
-            connection.transport().close();
-        }
+            @Override
+            protected void abandon() {
+                super.abandon();
+                wire.abort();
+            }
+        };
+        return Asyncio.wrapFuture(opening.start());
     }
 }

@@ -1,30 +1,23 @@
 package io.asyncio.process;
 
-import io.asyncio.internal.runtime.Resources;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.pipe.BorrowedInput;
+import io.asyncio.internal.pipe.ReadPipeWire;
+import io.asyncio.internal.pipe.WritePipeWire;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** One loop's standard streams. There is one of each, for two would split the input and shuffle the output. */
-final class StandardStreams implements Resources.Resource {
-    private static final Map<Scheduler, StandardStreams> OF_LOOPS = new ConcurrentHashMap<>();
-
-    /**
-     * For each loop and output, when its writers so far will have finished. A closed writer may still have a backlog,
-     * which the next must not overtake. This outlasts {@link #close}, for the end of a run may write too.
-     */
-    private static final Map<Scheduler, Map<String, CompletableFuture<?>>> FINISHES =
-            Collections.synchronizedMap(new WeakHashMap<>());
+final class StandardStreams {
+    /** For each output, when its writers so far will have finished. The next must not overtake a closed one's backlog. */
+    private final Map<String, CompletableFuture<?>> finishes = new HashMap<>();
 
     private final Scheduler scheduler;
     private @Nullable StreamReader input;
@@ -33,11 +26,10 @@ final class StandardStreams implements Resources.Resource {
 
     private StandardStreams(Scheduler scheduler) {
         this.scheduler = scheduler;
-        scheduler.resources().add(this);
     }
 
     static StandardStreams of(Scheduler scheduler) {
-        return OF_LOOPS.computeIfAbsent(scheduler, StandardStreams::new);
+        return scheduler.local(StandardStreams.class, StandardStreams::new);
     }
 
     StreamReader input() {
@@ -62,23 +54,11 @@ final class StandardStreams implements Resources.Resource {
         if (last != null && !last.isClosing()) {
             return last;
         }
-        Map<String, CompletableFuture<?>> finishes = FINISHES.computeIfAbsent(scheduler, unused -> new HashMap<>());
         CompletableFuture<?> earlier = finishes.getOrDefault(name, CompletableFuture.allOf());
         BorrowedOutput borrowed = new BorrowedOutput(stream, name, earlier);
         StreamWriter writer = PipeStreams.writer(WritePipeWire.over(scheduler, borrowed, name));
         finishes.put(name, CompletableFuture.allOf(earlier, borrowed.closed));
         return writer;
-    }
-
-    @Override
-    public void close() {
-        OF_LOOPS.remove(scheduler);
-        scheduler.resources().remove(this);
-    }
-
-    @Override
-    public void terminate(String reason) {
-        close();
     }
 
     /** Stays open, and throws the failures that a {@link PrintStream} keeps to itself. */

@@ -1,14 +1,15 @@
 package io.asyncio.process;
 
-import static io.asyncio.process.ChildPipes.STDERR;
-import static io.asyncio.process.ChildPipes.STDIN;
-import static io.asyncio.process.ChildPipes.STDOUT;
+import static io.asyncio.internal.pipe.ChildPipes.STDERR;
+import static io.asyncio.internal.pipe.ChildPipes.STDIN;
+import static io.asyncio.internal.pipe.ChildPipes.STDOUT;
 
 import io.asyncio.Asyncio;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.flow.ByteInput;
+import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
@@ -108,6 +109,7 @@ public final class Subprocess implements AutoCloseable {
      * readers, for them or for {@link #communicate()}.
      *
      * @throws LimitOverrunException if an output is longer than {@code most} bytes, which stay readable
+     * @throws IOException if a pipe was aborted meanwhile, so that input or output is missing
      */
     public SubprocessResult communicate(byte[] input, int most) throws IOException {
         binding.checkInTask("Subprocess.communicate");
@@ -120,6 +122,7 @@ public final class Subprocess implements AutoCloseable {
         }
         communicated = true;
         if (stdin != null) {
+            ByteInput.of(stdin.transport()).gate().forgiveLoss();
             stdin.close();
         }
         try {
@@ -130,7 +133,11 @@ public final class Subprocess implements AutoCloseable {
         } catch (ExceptionGroup failures) {
             throw Failures.rethrow(failures.exceptions().get(0));
         }
-        return new SubprocessResult(await(), buffered(STDOUT), buffered(STDERR));
+        int code = await();
+        if (stdin != null) {
+            ByteInput.of(stdin.transport()).gate().checkNoneDropped(stdin.transport());
+        }
+        return new SubprocessResult(code, buffered(STDOUT), buffered(STDERR));
     }
 
     /** See {@link SubprocessTransport#terminate}. */
@@ -159,23 +166,22 @@ public final class Subprocess implements AutoCloseable {
         return transport.toString();
     }
 
+    /** Takes nothing, so that a cancellation between the two outputs loses nothing. */
     private void buffer(int fd, int most) throws IOException {
-        StreamReaderProtocol stream = streams.byDescriptor.get(fd);
-        try {
-            if (stream != null) {
-                stream.reader().bufferAll(most);
-            }
-        } catch (LimitOverrunException overrun) {
+        Transport pipe = transport.pipeTransport(fd);
+        if (pipe != null && !ByteInput.of(pipe).awaitAll(most)) {
             throw new LimitOverrunException(
                     "The " + (fd == STDOUT ? "stdout" : "stderr") + " of " + this + " is longer than the " + most
                             + " bytes that communicate takes; pass it a larger limit, or read in pieces",
-                    overrun.consumed());
+                    ByteInput.of(pipe).buffer.size());
         }
     }
 
     private byte @Nullable [] buffered(int fd) {
-        StreamReaderProtocol stream = streams.byDescriptor.get(fd);
-        return stream == null ? null : stream.reader().readBuffered();
+        Transport pipe = transport.pipeTransport(fd);
+        return pipe == null
+                ? null
+                : ByteInput.of(pipe).take(ByteInput.of(pipe).buffer.size());
     }
 
     private StreamReader reader(int fd, String option) {

@@ -3,6 +3,7 @@ package io.asyncio.process;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.asyncio.internal.pipe.Launching;
 import io.asyncio.net.ConnectOptions;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,7 +1,7 @@
 package io.asyncio.process;
 
-import static io.asyncio.process.ChildPipes.STDERR;
-import static io.asyncio.process.ChildPipes.STDIN;
+import static io.asyncio.internal.pipe.ChildPipes.STDERR;
+import static io.asyncio.internal.pipe.ChildPipes.STDIN;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.net.Transport;

@@ -18,9 +18,8 @@ public interface SubprocessTransport {
     Transport pipeTransport(int fd);
 
     /**
-     * Sends SIGTERM. The pipes stay open, so what the child writes as it ends is delivered.
-     *
-     * @throws IllegalStateException if it has a {@link #returnCode}
+     * Sends SIGTERM. The pipes stay open, so what the child writes as it ends is delivered. It does nothing to a child
+     * that has exited, which can happen at any moment.
      */
     void terminate();
 

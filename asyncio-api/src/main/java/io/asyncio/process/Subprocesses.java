@@ -3,8 +3,9 @@ package io.asyncio.process;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Future;
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.internal.flow.StreamFailures;
+import io.asyncio.internal.pipe.Launching;
+import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.net.ProtocolFactory;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -23,8 +24,6 @@ import java.util.List;
  * input, and runs on.
  */
 public final class Subprocesses {
-    static final String SHELL = "/bin/sh";
-
     private Subprocesses() {}
 
     /** Suspends as {@link #createSubprocessExec(List, SubprocessOptions)} does. The child has no pipes. */
@@ -46,13 +45,7 @@ public final class Subprocesses {
     public static Subprocess createSubprocessExec(List<String> command, SubprocessOptions options) throws IOException {
         TaskThread.require("Subprocesses.createSubprocessExec or createSubprocessShell");
         ProtocolFactory<SubprocessStreams> factory = () -> new SubprocessStreams(options.streamLimit());
-        SubprocessConnection<SubprocessStreams> started;
-        try {
-            started = Spawning.start(factory, options.builderFor(command, Stdio.INHERIT))
-                    .await();
-        } catch (Exception failure) {
-            throw Failures.rethrow(failure);
-        }
+        var started = StreamFailures.await(Spawning.start(factory, options.builderFor(command, Stdio.INHERIT)));
         return new Subprocess(started.transport(), started.protocol());
     }
 
@@ -97,6 +90,6 @@ public final class Subprocesses {
     }
 
     private static List<String> shellCommand(String script) {
-        return List.of(SHELL, "-c", requireNonNull(script, "script"));
+        return List.of(Launching.SHELL, "-c", requireNonNull(script, "script"));
     }
 }

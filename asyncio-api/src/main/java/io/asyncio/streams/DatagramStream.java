@@ -2,15 +2,17 @@ package io.asyncio.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.flow.Gate;
+import io.asyncio.internal.flow.MessageQueue;
+import io.asyncio.internal.flow.StreamFailures;
+import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.internal.transport.OnlyQueues;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.DatagramTransport;
-import io.asyncio.sync.AsyncEvent;
+import io.asyncio.net.ReceivedDatagram;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.SocketException;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A UDP endpoint for tasks, from {@link Streams#openDatagram}. It stays usable after a failed send or receive. */
@@ -21,12 +23,8 @@ public final class DatagramStream implements AutoCloseable {
     final DatagramProtocol protocol = new Events();
 
     private final LoopBinding binding = new LoopBinding();
-    private final WriteGate gate = new WriteGate();
-    private final AsyncEvent arrival = new AsyncEvent();
-
-    /** Each a {@link Datagram} or an {@link IOException}. */
-    private final ArrayDeque<Object> arrivals = new ArrayDeque<>();
-
+    private final Gate gate = new Gate();
+    private final MessageQueue arrivals = new MessageQueue(MOST_QUEUED);
     private @Nullable DatagramTransport transport;
     private boolean sending;
     private @Nullable IOException sendError;
@@ -40,17 +38,13 @@ public final class DatagramStream implements AutoCloseable {
      */
     public @Nullable Datagram receive() throws IOException {
         binding.checkInTask("DatagramStream.receive");
-        while (arrivals.isEmpty() && !gate.isLost()) {
-            arrival.clear();
-            arrival.await();
+        Object next = arrivals.take();
+        if (next instanceof Message.Failure error) {
+            throw StreamFailures.anew(error.cause());
         }
-        Object next = arrivals.poll();
-        transport().resumeReading();
-        Throwable failure = next == null ? gate.failure() : next instanceof IOException error ? error : null;
-        if (failure != null) {
-            throw StreamFailures.asIo(failure);
-        }
-        return (Datagram) next;
+        return next instanceof ReceivedDatagram datagram
+                ? new Datagram(datagram.data(), (InetSocketAddress) datagram.sender())
+                : null;
     }
 
     /** Suspends as {@link #send(byte[], InetSocketAddress)} does, sending to the connected peer. */
@@ -70,12 +64,7 @@ public final class DatagramStream implements AutoCloseable {
      */
     public void send(byte[] data, InetSocketAddress recipient) throws IOException {
         binding.checkInTask("DatagramStream.send");
-        while (gate.isPaused() && !gate.isLost()) {
-            gate.awaitResume();
-        }
-        if (transport().isClosing()) {
-            throw new SocketException("Cannot send on " + transport + ": it is closed");
-        }
+        gate.awaitRoom(transport());
         sending = true;
         try {
             transport().sendTo(data, recipient);
@@ -110,11 +99,12 @@ public final class DatagramStream implements AutoCloseable {
         public void connectionMade(DatagramTransport made) {
             transport = made;
             binding.check("connectionMade");
+            arrivals.attach(made, gate);
         }
 
         @Override
         public void datagramReceived(byte[] data, InetSocketAddress sender) {
-            arrived(new Datagram(data, sender));
+            queue(Message.datagram(data, sender));
         }
 
         @Override
@@ -122,16 +112,13 @@ public final class DatagramStream implements AutoCloseable {
             if (sending) {
                 sendError = error;
             } else {
-                arrived(error);
+                queue(Message.failure(error));
             }
         }
 
-        private void arrived(Object next) {
-            arrivals.add(next);
-            arrival.set();
-            if (arrivals.size() >= MOST_QUEUED) {
-                transport().pauseReading();
-            }
+        @Override
+        public void queue(Message message) {
+            arrivals.add(message);
         }
 
         @Override
@@ -146,8 +133,7 @@ public final class DatagramStream implements AutoCloseable {
 
         @Override
         public void connectionLost(@Nullable Throwable cause) {
-            gate.lose(cause);
-            arrival.set();
+            arrivals.endBy(gate.lose(transport, cause));
         }
     }
 }

@@ -1,8 +1,9 @@
 package io.asyncio.streams;
 
-import io.asyncio.Asyncio;
-import io.asyncio.Future;
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.flow.ByteInput;
+import io.asyncio.internal.flow.Gate;
+import io.asyncio.internal.flow.ReadBuffer;
+import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.ConnectOptions;
 import java.io.IOException;
@@ -16,25 +17,19 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A read that the buffer can serve does not suspend. A read that is cancelled, or that meets a failure of the
  * connection, loses nothing: its bytes stay for the next one, and the failure is thrown only to a read that needs more
- * than arrived before it. The transport is paused while more than twice the limit is buffered.
+ * than arrived before it. A stream that was cut, by either side, never looks ended: there is no null, no last part of a
+ * line and no short {@link #readAll()}. The transport is paused while more than twice the limit is buffered.
  */
 public final class StreamReader {
     private static final int READ_ALL_LIMIT = 64 << 20;
     private static final byte NEWLINE = '\n';
 
+    final ByteInput input;
+
     private final LoopBinding binding = new LoopBinding();
-    private final ReadBuffer buffer = new ReadBuffer();
+    private final ReadBuffer buffer;
     private final int limit;
-
-    /** Counts the bytes read, so that a waiting search notices if another task took some from under it. */
-    private long taken;
-
-    private boolean eof;
     private boolean skippingLine;
-    private boolean paused;
-    private @Nullable Throwable exception;
-    private @Nullable BaseTransport transport;
-    private @Nullable Future<@Nullable Void> waiter;
 
     /** A reader with a limit of 64 KiB, for a {@link StreamReaderProtocol} or for feeding by hand. */
     public StreamReader() {
@@ -47,6 +42,8 @@ public final class StreamReader {
             throw new IllegalArgumentException("A StreamReader's limit must be 1 or more, not " + limit);
         }
         this.limit = limit;
+        this.input = new ByteInput(limit);
+        this.buffer = input.buffer;
     }
 
     /**
@@ -59,15 +56,16 @@ public final class StreamReader {
             throw new IllegalArgumentException("Cannot read " + most + " bytes; readAll() reads to the end");
         }
         while (most > 0 && buffer.size() == 0) {
-            if (!awaitMore("read")) {
+            if (!input.awaitMore("read")) {
                 return null;
             }
         }
-        return take(Math.min(most, buffer.size()));
+        return input.take(Math.min(most, buffer.size()));
     }
 
     /**
-     * Suspends until it has {@code count} bytes. Memory is taken only as they arrive. A cancellation loses nothing.
+     * Suspends until it has {@code count} bytes. Memory is taken only as they arrive, within the process's budget.
+     * A cancellation loses nothing.
      *
      * @throws IncompleteReadException if the stream ends first
      */
@@ -77,11 +75,11 @@ public final class StreamReader {
             throw new IllegalArgumentException("readExactly needs a count of 0 or more, not " + count);
         }
         while (buffer.size() < count) {
-            if (!awaitMore("readExactly")) {
-                throw new IncompleteReadException(take(buffer.size()), count);
+            if (!input.awaitMore("readExactly")) {
+                throw incomplete(count);
             }
         }
-        return take(count);
+        return input.take(count);
     }
 
     /** Suspends as {@link #readAll(int)} does, for at most 64 MiB. */
@@ -96,24 +94,13 @@ public final class StreamReader {
      */
     public byte[] readAll(int most) throws IOException {
         binding.checkInTask("StreamReader.readAll");
-        bufferAll(most);
-        return take(buffer.size());
-    }
-
-    /**
-     * Suspends as {@link #readAll(int)} does, but leaves the bytes for {@link #readBuffered}. Code that needs the whole
-     * of several streams can so be cancelled between them and lose nothing.
-     */
-    public void bufferAll(int most) throws IOException {
-        binding.checkInTask("StreamReader.bufferAll");
-        do {
-            if (buffer.size() > most) {
-                throw new LimitOverrunException(
-                        "The stream is longer than the " + most + " bytes that readAll takes;"
-                                + " pass readAll a larger limit, or read in pieces",
-                        buffer.size());
-            }
-        } while (awaitMore("readAll"));
+        if (!input.awaitAll(most)) {
+            throw new LimitOverrunException(
+                    "The stream is longer than the " + most + " bytes that readAll takes;"
+                            + " pass readAll a larger limit, or read in pieces",
+                    buffer.size());
+        }
+        return input.take(buffer.size());
     }
 
     /**
@@ -130,17 +117,16 @@ public final class StreamReader {
             if (searched > limit) {
                 skippingLine = true;
                 skipLine();
-                resumeIfDrained();
                 throw overrun("A line", searched);
             }
             if (newline >= 0) {
-                return take(newline + 1);
+                return input.take(newline + 1);
             }
-            long takenBefore = taken;
-            if (!awaitMore("readLine")) {
-                return buffer.size() == 0 ? null : take(buffer.size());
+            long consumedBefore = input.consumed();
+            if (!input.awaitMore("readLine")) {
+                return buffer.size() == 0 ? null : input.take(buffer.size());
             }
-            searched = taken == takenBefore ? searched : 0;
+            searched = input.consumed() == consumedBefore ? searched : 0;
         }
     }
 
@@ -175,30 +161,24 @@ public final class StreamReader {
                 throw overrun("The data before the separator", searched);
             }
             if (matchStart >= 0) {
-                return take(matchEnd);
+                return input.take(matchEnd);
             }
-            long takenBefore = taken;
-            if (!awaitMore("readUntil")) {
-                throw new IncompleteReadException(take(buffer.size()), -1);
+            long consumedBefore = input.consumed();
+            if (!input.awaitMore("readUntil")) {
+                throw incomplete(-1);
             }
-            searched = taken == takenBefore ? searched : 0;
+            searched = input.consumed() == consumedBefore ? searched : 0;
         }
-    }
-
-    /** Takes whatever is buffered, perhaps nothing, without suspending. A callback may call it. */
-    public byte[] readBuffered() {
-        binding.check("StreamReader.readBuffered");
-        return take(buffer.size());
     }
 
     /** Whether the stream has ended and every byte has been read. */
     public boolean atEof() {
-        return eof && buffer.size() == 0;
+        return input.hasEnded() && buffer.size() == 0;
     }
 
     /** What the connection failed with, or null. */
     public @Nullable Throwable exception() {
-        return exception;
+        return input.failure();
     }
 
     /** Adds a copy of {@code data} to the stream. */
@@ -210,25 +190,28 @@ public final class StreamReader {
     /** Ends the stream. */
     public void feedEof() {
         binding.check("StreamReader.feedEof");
-        eof |= exception == null;
-        wake();
+        input.end();
     }
 
     /** Ends the stream with a failure, which reads throw once they have used up what was fed before. */
     public void setException(Throwable failure) {
         binding.check("StreamReader.setException");
-        exception = Objects.requireNonNull(failure, "failure");
-        wake();
+        input.failByHand(Objects.requireNonNull(failure, "failure"));
     }
 
     /** Names the transport to pause and resume as the buffer fills and empties. */
     public void setTransport(BaseTransport transport) {
         binding.check("StreamReader.setTransport");
-        this.transport = transport;
+        input.attach(transport, null);
+    }
+
+    void attach(BaseTransport transport, Gate gate) {
+        binding.check("StreamReaderProtocol.connectionMade");
+        input.attach(transport, gate);
     }
 
     void adopt(byte[] data) {
-        if (eof) {
+        if (input.hasEnded()) {
             throw new IllegalStateException("Cannot feed " + data.length + " bytes to a StreamReader after feedEof()");
         }
         if (data.length == 0) {
@@ -238,76 +221,24 @@ public final class StreamReader {
         if (skippingLine) {
             skipLine();
         }
-        wake();
-        if (transport != null && !paused && buffer.size() > 2L * limit) {
-            paused = true;
-            transport.pauseReading();
-        }
+        input.grew();
     }
 
     private void skipLine() {
         int newline = buffer.indexOf(NEWLINE, 0);
         skippingLine = newline < 0;
-        int count = skippingLine ? buffer.size() : newline + 1;
-        buffer.skip(count);
-        taken += count;
+        input.skip(skippingLine ? buffer.size() : newline + 1);
+    }
+
+    private IncompleteReadException incomplete(int expected) {
+        byte[] partial = input.take(buffer.size());
+        IncompleteReadException failure = new IncompleteReadException(partial, expected);
+        return partial.length == 0 ? input.atCleanEnd(failure) : failure;
     }
 
     private LimitOverrunException overrun(String subject, int searched) {
         return new LimitOverrunException(
                 subject + " is longer than the limit of " + limit + " bytes; the option streamLimit raises it",
                 searched);
-    }
-
-    private byte[] take(int count) {
-        byte[] bytes = buffer.take(count);
-        taken += count;
-        resumeIfDrained();
-        return bytes;
-    }
-
-    private void resumeIfDrained() {
-        if (paused && buffer.size() <= limit) {
-            resume();
-        }
-    }
-
-    private void resume() {
-        paused = false;
-        Objects.requireNonNull(transport).resumeReading();
-    }
-
-    /** Suspends until something happens to the stream. Returns false instead if it has ended. */
-    private boolean awaitMore(String method) throws IOException {
-        if (eof) {
-            return false;
-        }
-        if (exception != null) {
-            throw StreamFailures.asIo(exception);
-        }
-        if (waiter != null) {
-            throw new IllegalStateException(
-                    method + " was called while another task is waiting in this StreamReader; let one task read");
-        }
-        if (paused) {
-            resume();
-        }
-        Future<@Nullable Void> mine = Asyncio.getRunningLoop().createFuture();
-        waiter = mine;
-        try {
-            mine.join();
-        } finally {
-            if (waiter == mine) {
-                waiter = null;
-            }
-        }
-        return true;
-    }
-
-    private void wake() {
-        if (waiter != null) {
-            waiter.trySetResult(null);
-            waiter = null;
-        }
     }
 }

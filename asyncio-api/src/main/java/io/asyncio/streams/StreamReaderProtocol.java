@@ -2,10 +2,9 @@ package io.asyncio.streams;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.Asyncio;
-import io.asyncio.ErrorReport;
-import io.asyncio.ExceptionGroup;
-import io.asyncio.Future;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.flow.Gate;
+import io.asyncio.internal.flow.Session;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  */
 public final class StreamReaderProtocol implements Protocol {
-    final WriteGate gate = new WriteGate();
+    final Gate gate = new Gate();
 
     private final StreamReader reader;
     private final @Nullable ClientHandler handler;
@@ -48,31 +47,18 @@ public final class StreamReaderProtocol implements Protocol {
     @Override
     public void connectionMade(Transport transport) {
         this.transport = transport;
-        reader.setTransport(transport);
+        reader.attach(transport, gate);
         ClientHandler client = handler;
         if (client != null) {
-            StreamWriter writer = new StreamWriter(transport, this);
-            Asyncio.createTask(() -> client.handle(reader, writer)).addDoneCallback(task -> handlerEnded(task, writer));
+            StreamWriter writer = new StreamWriter(transport, gate);
+            Session.start(
+                    "handler",
+                    () -> client.handle(reader, writer),
+                    this,
+                    transport,
+                    reader.input,
+                    writer::handlerEnded);
         }
-    }
-
-    private void handlerEnded(Future<?> task, StreamWriter writer) {
-        Throwable failure = task.isCancelled() ? null : task.exception();
-        if (failure != null && !isConnectionsOwn(failure)) {
-            task.loop()
-                    .callExceptionHandler(ErrorReport.of("The handler of " + writer.transport() + " failed", failure)
-                            .withFuture(task)
-                            .withConnection(this, writer.transport()));
-        }
-        writer.handlerEnded(failure == null && !task.isCancelled());
-    }
-
-    private boolean isConnectionsOwn(Throwable failure) {
-        if (failure instanceof ExceptionGroup group) {
-            return group.exceptions().stream().allMatch(this::isConnectionsOwn);
-        }
-        return failure == gate.failure()
-                || (failure instanceof ConnectionClosedException closed && closed.connection == this);
     }
 
     @Override
@@ -89,15 +75,12 @@ public final class StreamReaderProtocol implements Protocol {
     @Override
     public void connectionLost(@Nullable Throwable cause) {
         // A failed send ends the connection even while it is paused, and the reader still has room for the rest.
-        if (transport instanceof StreamTransport ours) {
-            ours.takeUndelivered().forEach(reader::adopt);
+        if (transport instanceof StreamTransport ours && ours.protocol() == this) {
+            ours.takeUndelivered().forEach(chunk -> reader.adopt(((Chunk) chunk).takeAll()));
         }
-        if (cause == null) {
-            reader.feedEof();
-        } else {
-            reader.setException(cause);
-        }
-        gate.lose(cause);
+        // The reader first, as in asyncio.
+        reader.input.announce();
+        reader.input.endBy(gate.lose(transport, cause));
     }
 
     @Override

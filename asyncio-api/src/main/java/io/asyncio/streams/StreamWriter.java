@@ -3,39 +3,43 @@ package io.asyncio.streams;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Asyncio;
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.flow.Gate;
+import io.asyncio.internal.flow.StreamFailures;
+import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
-import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
-import java.time.Duration;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The writing half of a stream. A write copies its bytes, never suspends and does not throw for a dead peer;
- * {@link #drain} does the waiting and the throwing, so call it between writes.
+ * {@link #drain} does the waiting and the throwing, so call it between writes. Close it: one that is dropped while open
+ * is reported.
  */
 public final class StreamWriter implements AutoCloseable {
-    private static final long BYTES_PER_TURN = 1 << 20;
-    private static final WriteBufferLimits NO_BACKLOG = new WriteBufferLimits(0, 0);
-
     private final LoopBinding binding = new LoopBinding();
-    private final StreamReaderProtocol protocol;
-    private final WriteGate gate;
+    private final Gate gate;
     private final Transport transport;
-    private long writtenSinceTurn;
     private boolean keepOpen;
     private boolean closedByHandlerEnd;
 
+    /** Held so that the collector tells when the last writer of an open connection is dropped. */
+    @SuppressWarnings("unused")
+    private @Nullable Object token;
+
     /** A writer for {@code transport}, whose protocol must be {@code protocol}. */
     public StreamWriter(Transport transport, StreamReaderProtocol protocol) {
+        this(transport, protocol.gate);
+        token = gate.watchWriters(transport);
+    }
+
+    StreamWriter(Transport transport, Gate gate) {
         this.transport = requireNonNull(transport, "transport");
-        this.protocol = protocol;
-        this.gate = protocol.gate;
+        this.gate = gate;
         binding.check("new StreamWriter");
     }
 
@@ -79,16 +83,7 @@ public final class StreamWriter implements AutoCloseable {
      */
     public void drain() throws IOException {
         binding.checkInTask("StreamWriter.drain");
-        if (transport.isClosing() && transport.writeBufferSize() == 0) {
-            gate.awaitLoss();
-        }
-        if (gate.isLost() || (gate.isPaused() && !gate.awaitResume())) {
-            throw lossFailure();
-        }
-        if (writtenSinceTurn >= BYTES_PER_TURN) {
-            writtenSinceTurn = 0;
-            Asyncio.sleep(Duration.ZERO);
-        }
+        gate.drain(transport);
     }
 
     /**
@@ -98,17 +93,7 @@ public final class StreamWriter implements AutoCloseable {
      */
     public void flush() throws IOException {
         binding.checkInTask("StreamWriter.flush");
-        if (gate.flushes++ == 0) {
-            gate.limitsBeforeFlush = transport.writeBufferLimits();
-        }
-        try {
-            transport.setWriteBufferLimits(NO_BACKLOG);
-            drain();
-        } finally {
-            if (--gate.flushes == 0 && transport.writeBufferLimits().equals(NO_BACKLOG)) {
-                transport.setWriteBufferLimits(gate.limitsBeforeFlush);
-            }
-        }
+        gate.flush(transport);
     }
 
     /**
@@ -133,9 +118,7 @@ public final class StreamWriter implements AutoCloseable {
     public long sendFile(FileChannel file, long offset, long count) throws IOException {
         binding.checkInTask("StreamWriter.sendFile");
         noteWrite(0);
-        if (gate.isLost()) {
-            throw lossFailure();
-        }
+        gate.checkOpen(transport);
         return StreamFailures.await(Asyncio.getRunningLoop().sendFile(transport, file, offset, count));
     }
 
@@ -160,14 +143,11 @@ public final class StreamWriter implements AutoCloseable {
      * Suspends until the connection has ended, which takes a {@link #close} or a failure. A cancellation changes
      * nothing.
      *
-     * @throws IOException if it ended by a failure
+     * @throws IOException if it ended by a failure, or if bytes for a pipe or a Unix socket were dropped
      */
     public void waitClosed() throws IOException {
         binding.checkInTask("StreamWriter.waitClosed");
-        gate.awaitLoss();
-        if (gate.failure() != null) {
-            throw lossFailure();
-        }
+        gate.awaitClosed(transport);
     }
 
     /** The transport underneath. */
@@ -194,6 +174,8 @@ public final class StreamWriter implements AutoCloseable {
         if (!returned || !keepOpen) {
             closedByHandlerEnd = returned && !transport.isClosing();
             transport.close();
+        } else {
+            token = gate.watchWriters(transport);
         }
     }
 
@@ -202,17 +184,6 @@ public final class StreamWriter implements AutoCloseable {
             throw new IllegalStateException("Cannot write to " + transport + ", which was closed when its handler"
                     + " returned. To go on using it, call writer.keepOpen() in the handler");
         }
-        writtenSinceTurn += length;
-    }
-
-    private IOException lossFailure() {
-        Throwable failure = gate.failure();
-        if (failure != null) {
-            return StreamFailures.asIo(failure);
-        }
-        return new ConnectionClosedException(
-                "Cannot write to " + transport
-                        + (gate.isPaused() ? ": it was aborted, and its backlog discarded" : ": it is closed"),
-                protocol);
+        gate.noteWritten(length);
     }
 }

@@ -1,7 +1,7 @@
 package io.asyncio.sync;
 
 import io.asyncio.CancelledError;
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.scheduler.LoopBinding;
 import java.util.function.BooleanSupplier;
 
 /** A lock, with a way to wait for a change in the state that it guards. */

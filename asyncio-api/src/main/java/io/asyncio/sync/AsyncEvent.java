@@ -1,6 +1,6 @@
 package io.asyncio.sync;
 
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.scheduler.LoopBinding;
 
 /** A flag that tasks can wait for. */
 public final class AsyncEvent {

@@ -1,6 +1,6 @@
 package io.asyncio.sync;
 
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.scheduler.LoopBinding;
 
 /** Mutual exclusion across suspensions. It is fair, and not reentrant: a task that takes it twice waits for ever. */
 public final class AsyncLock implements Holdable {

@@ -2,7 +2,7 @@ package io.asyncio.sync;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.scheduler.LoopBinding;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;

@@ -1,6 +1,6 @@
 package io.asyncio.sync;
 
-import io.asyncio.internal.runtime.LoopBinding;
+import io.asyncio.internal.scheduler.LoopBinding;
 
 /** A fair count of permits, for limiting how many tasks do something at once. */
 public final class AsyncSemaphore implements Holdable {

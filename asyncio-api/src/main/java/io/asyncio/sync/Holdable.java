@@ -27,6 +27,9 @@ public sealed interface Holdable permits AsyncLock, AsyncSemaphore, AsyncConditi
 
     /** Suspends as {@link #hold(Body)} does, for a body with no value. */
     default <X extends Exception> void hold(VoidBody<X> body) throws X {
-        hold(body.asBody());
+        this.<@Nullable Void, X>hold(() -> {
+            body.run();
+            return null;
+        });
     }
 }

@@ -1,7 +1,7 @@
 package io.asyncio.testing;
 
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.transport.Wire;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Clock;
 import java.util.SplittableRandom;
 
 /** Makes the random choices that {@link NetworkOptions} asks for. */

@@ -2,8 +2,10 @@ package io.asyncio.testing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.transport.DatagramWire;
-import io.asyncio.internal.transport.PacketTransport;
+import io.asyncio.internal.backend.DatagramWire;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.net.DatagramOptions;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -39,7 +41,7 @@ final class MemoryDatagramWire implements DatagramWire {
     private final DatagramOptions options;
     private final Transit.Alarm alarm;
     private final ArrayDeque<Packet> input = new ArrayDeque<>();
-    private @Nullable PacketTransport transport;
+    private @Nullable WireEvents events;
     private long buffered;
     private boolean reading;
     private boolean closed;
@@ -57,8 +59,8 @@ final class MemoryDatagramWire implements DatagramWire {
     }
 
     @Override
-    public void attach(PacketTransport transport) {
-        this.transport = transport;
+    public void attach(WireEvents events) {
+        this.events = events;
     }
 
     @Override
@@ -122,7 +124,7 @@ final class MemoryDatagramWire implements DatagramWire {
 
     private void fail(IOException error) {
         if (!closed) {
-            requireNonNull(transport).errorReceived(error);
+            requireNonNull(events).sendFailed(error);
         }
     }
 
@@ -142,7 +144,7 @@ final class MemoryDatagramWire implements DatagramWire {
         if (reading && !input.isEmpty()) {
             Packet packet = input.remove();
             buffered -= packet.cost();
-            requireNonNull(transport).received(packet.data, packet.sender);
+            requireNonNull(events).received(Message.datagram(packet.data, packet.sender), false);
             watch();
         }
     }
@@ -153,7 +155,7 @@ final class MemoryDatagramWire implements DatagramWire {
     }
 
     @Override
-    public void abort() {
+    public void end(Ending how, boolean peerIsSending) {
         closed = true;
         input.clear();
         network.endpoints.release(local, this);
@@ -167,10 +169,5 @@ final class MemoryDatagramWire implements DatagramWire {
     @Override
     public @Nullable InetSocketAddress remoteAddress() {
         return remote;
-    }
-
-    @Override
-    public <T> @Nullable T unwrap(Class<T> type) {
-        return null;
     }
 }

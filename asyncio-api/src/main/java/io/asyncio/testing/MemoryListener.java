@@ -1,9 +1,11 @@
 package io.asyncio.testing;
 
-import io.asyncio.Future;
-import io.asyncio.internal.transport.Listener;
-import io.asyncio.internal.transport.Network;
-import io.asyncio.internal.transport.Wire;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Listener;
+import io.asyncio.internal.backend.Network;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Owner;
 import io.asyncio.net.ServerOptions;
 import java.net.SocketAddress;
 import java.util.ArrayDeque;
@@ -13,7 +15,7 @@ final class MemoryListener implements Listener {
     private static final int DEFAULT_BACKLOG = 4096;
 
     /** A connect that has reached the listener. */
-    record Caller(SocketAddress from, SocketAddress to, Future<Wire> connected) {}
+    record Caller(SocketAddress from, SocketAddress to, Operation<Wire> connected) {}
 
     private record Established(MemoryWire wire) implements Accepted {
         @Override
@@ -23,7 +25,7 @@ final class MemoryListener implements Listener {
 
         @Override
         public void refuse() {
-            wire.reset();
+            wire.end(Ending.CUT, false);
         }
     }
 
@@ -55,11 +57,7 @@ final class MemoryListener implements Listener {
             if (!caller.connected.isDone()) {
                 MemoryWire client = new MemoryWire(network, caller.from, caller.to);
                 established.add(new Established(client.peer()));
-                network.travel(() -> {
-                    if (!caller.connected.trySetResult(client)) {
-                        client.abort();
-                    }
-                });
+                network.travel(() -> caller.connected.deliver(client));
             }
         }
         if (accepting && !established.isEmpty()) {

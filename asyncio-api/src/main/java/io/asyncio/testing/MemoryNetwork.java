@@ -1,12 +1,11 @@
 package io.asyncio.testing;
 
-import io.asyncio.Body;
-import io.asyncio.EventLoop;
-import io.asyncio.Future;
-import io.asyncio.internal.transport.DatagramWire;
-import io.asyncio.internal.transport.Listener;
-import io.asyncio.internal.transport.Network;
-import io.asyncio.internal.transport.Wire;
+import io.asyncio.internal.backend.DatagramWire;
+import io.asyncio.internal.backend.Listener;
+import io.asyncio.internal.backend.Network;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.backend.WireOpening;
+import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.ServerOptions;
@@ -29,11 +28,9 @@ final class MemoryNetwork implements Network {
     final Ports<MemoryListener> listeners = new Ports<>();
     final Ports<MemoryDatagramWire> endpoints = new Ports<>();
 
-    private final EventLoop loop;
     private final Hosts hosts;
 
-    MemoryNetwork(EventLoop loop, VirtualTime time, NetworkOptions options) {
-        this.loop = loop;
+    MemoryNetwork(VirtualTime time, NetworkOptions options) {
         this.transit = time.transit;
         this.conditions = new Conditions(options, time);
         this.hosts = new Hosts(options.hosts);
@@ -45,13 +42,13 @@ final class MemoryNetwork implements Network {
     }
 
     @Override
-    public Future<List<InetAddress>> resolve(String host) {
-        return outcomeOf(() -> hosts.resolve(host));
+    public Operation<List<InetAddress>> resolve(String host) {
+        return Operation.of(() -> hosts.resolve(host));
     }
 
     @Override
-    public Future<Wire> connect(SocketAddress remote, @Nullable InetSocketAddress local, ConnectOptions options) {
-        Future<Wire> connected = loop.createFuture();
+    public Operation<Wire> connect(SocketAddress remote, @Nullable InetSocketAddress local, ConnectOptions options) {
+        Operation<Wire> connected = new WireOpening<>();
         try {
             SocketAddress to = remote instanceof InetSocketAddress inet ? destination(inet) : checkKind(remote);
             SocketAddress from = to instanceof InetSocketAddress inet
@@ -66,13 +63,13 @@ final class MemoryNetwork implements Network {
                 }
             });
         } catch (IOException failure) {
-            connected.setException(failure);
+            connected.completeExceptionally(failure);
         }
         return connected;
     }
 
-    void refuse(Future<Wire> connected) {
-        travel(() -> connected.trySetException(new ConnectException("Connection refused")));
+    void refuse(Operation<Wire> connected) {
+        travel(() -> connected.completeExceptionally(new ConnectException("Connection refused")));
     }
 
     @Override
@@ -84,19 +81,15 @@ final class MemoryNetwork implements Network {
     }
 
     @Override
-    public Future<DatagramWire> openDatagram(
+    public Operation<DatagramWire> openDatagram(
             InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options) {
-        return outcomeOf(() -> bind(local, remote, options));
-    }
-
-    private <T> Future<T> outcomeOf(Body<T, IOException> work) {
-        Future<T> outcome = loop.createFuture();
+        Operation<DatagramWire> bound = new WireOpening<>();
         try {
-            outcome.setResult(work.await());
+            bound.complete(bind(local, remote, options));
         } catch (IOException failure) {
-            outcome.setException(failure);
+            bound.completeExceptionally(failure);
         }
-        return outcome;
+        return bound;
     }
 
     private DatagramWire bind(InetSocketAddress local, @Nullable InetSocketAddress remote, DatagramOptions options)

@@ -2,16 +2,16 @@ package io.asyncio.testing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.transport.ArrayChunk;
-import io.asyncio.internal.transport.Network;
-import io.asyncio.internal.transport.Outbox;
-import io.asyncio.internal.transport.StreamTransport;
-import io.asyncio.internal.transport.Wire;
+import io.asyncio.internal.backend.ArrayChunk;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Network;
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.scheduler.Clock;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -20,25 +20,26 @@ import org.jspecify.annotations.Nullable;
  * and a reset shows to a reader behind the bytes that came before it, and to a writer at once.
  */
 final class MemoryWire implements Wire {
-    private static final Duration LINGER = Duration.ofSeconds(2);
-
     private final MemoryNetwork network;
     private final SocketAddress local;
     private final MemoryWire peer;
     private final Pipe input = new Pipe();
     private final Transit.Alarm alarm;
-    private @Nullable StreamTransport transport;
+    private @Nullable WireEvents events;
     private ByteBuffer unsent = ByteBuffer.allocate(0);
     private boolean reading;
     private boolean inputEnded;
+    private boolean hasSent;
     private boolean closed;
     private boolean severed;
 
     /** Bytes that will never be read. They take up room, or a sender could go on for ever before the reset comes. */
     private int lost;
 
-    /** Until when a closed end drops input quietly. */
+    /** Until when a closed end drops input quietly, and how far more input can put that off. */
     private long lingerUntil = Long.MIN_VALUE;
+
+    private long lingerLimit;
 
     /** Makes both ends. */
     MemoryWire(MemoryNetwork network, SocketAddress local, SocketAddress remote) {
@@ -64,8 +65,8 @@ final class MemoryWire implements Wire {
     }
 
     @Override
-    public void attach(StreamTransport transport) {
-        this.transport = transport;
+    public void attach(WireEvents events) {
+        this.events = events;
     }
 
     // Output
@@ -86,15 +87,16 @@ final class MemoryWire implements Wire {
         if (network.conditions.resetsSend()) {
             sever();
         }
+        hasSent = true;
         unsent = bytes;
-        flush();
+        transfer();
         watch();
     }
 
-    private void flush() {
+    private void transfer() {
         if (closed || severed || input.resetArrival() <= now()) {
             unsent = ByteBuffer.allocate(0);
-            requireNonNull(transport).sendFailed(new SocketException("Connection reset"));
+            requireNonNull(events).sendFailed(new SocketException("Connection reset"));
         } else if (room() > 0) {
             int count = Math.min(unsent.remaining(), room());
             peer.receive(unsent.slice(unsent.position(), count));
@@ -116,6 +118,8 @@ final class MemoryWire implements Wire {
         } else if (now() >= lingerUntil) {
             lost += bytes.remaining();
             sendReset();
+        } else {
+            lingerUntil = Math.min(lingerLimit, Clock.plus(now(), LINGER_QUIET));
         }
     }
 
@@ -157,27 +161,27 @@ final class MemoryWire implements Wire {
         if (closed) {
             return;
         }
-        StreamTransport owner = requireNonNull(transport);
+        WireEvents owner = requireNonNull(events);
         if (reading && !inputEnded && input.nextArrival() <= now()) {
             read(owner);
         }
         if (unsent.hasRemaining()) {
-            flush();
-            owner.sent();
+            transfer();
+            owner.progressed();
         }
         watch();
     }
 
-    private void read(StreamTransport owner) {
+    private void read(WireEvents owner) {
         if (input.size() > 0) {
             byte[] bytes = input.take(network.conditions.readSize(), now());
             peer.watch();
-            owner.received(new ArrayChunk(bytes));
+            owner.received(new ArrayChunk(bytes), true);
             owner.readComplete();
         } else {
             inputEnded = true;
             if (input.endsInEof()) {
-                owner.eofReceived();
+                owner.inputEnded(null);
             } else {
                 owner.wireEnded(new SocketException("Connection reset"));
             }
@@ -187,29 +191,24 @@ final class MemoryWire implements Wire {
     // Ending
 
     @Override
-    public void close(boolean inputDropped) {
-        if (!closed) {
-            lingerUntil = inputDropped || input.size() > 0 ? Clock.plus(now(), LINGER) : Long.MIN_VALUE;
-            release();
-            shutdownOutput();
+    public void end(Ending how, boolean peerIsSending) {
+        if (closed || how == Ending.LEAVE) {
+            return;
         }
-    }
-
-    @Override
-    public void abort() {
-        if (input.size() > 0 && input.nextArrival() <= now()) {
-            reset();
-        } else if (!closed) {
-            release();
-            shutdownOutput();
+        boolean unread = input.size() > 0 && input.nextArrival() <= now();
+        boolean cut = how == Ending.CUT || (how == Ending.ABORT && (unread || unsent.hasRemaining()));
+        if (how == Ending.END && (hasSent || peerIsSending || input.size() > 0)) {
+            lingerUntil = Clock.plus(now(), LINGER_QUIET);
+            lingerLimit = Clock.plus(now(), LINGER_LIMIT);
         }
-    }
-
-    @Override
-    public void reset() {
-        if (!closed) {
-            release();
+        closed = true;
+        unsent = ByteBuffer.allocate(0);
+        input.discardBytes();
+        peer.watch();
+        if (cut) {
             sendReset();
+        } else {
+            shutdownOutput();
         }
     }
 
@@ -224,12 +223,6 @@ final class MemoryWire implements Wire {
     private void sendReset() {
         peer.input.addReset(network.conditions.arrivalTime());
         peer.watch();
-    }
-
-    private void release() {
-        closed = true;
-        unsent = ByteBuffer.allocate(0);
-        input.discardBytes();
     }
 
     private long now() {

@@ -1,6 +1,6 @@
 package io.asyncio.testing;
 
-import io.asyncio.internal.runtime.Clock;
+import io.asyncio.internal.scheduler.Clock;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 

@@ -1,6 +1,6 @@
 package io.asyncio.testing;
 
-import io.asyncio.internal.runtime.Clock;
+import io.asyncio.internal.scheduler.Clock;
 import java.util.Comparator;
 import java.util.PriorityQueue;
 

@@ -1,25 +1,10 @@
 package io.asyncio.testing;
 
 import io.asyncio.EventLoop;
-import io.asyncio.Future;
-import io.asyncio.internal.transport.FileSending;
-import io.asyncio.internal.transport.LoopIo;
-import io.asyncio.net.ConnectOptions;
-import io.asyncio.net.Connection;
-import io.asyncio.net.DatagramEndpoint;
-import io.asyncio.net.DatagramOptions;
-import io.asyncio.net.DatagramProtocol;
-import io.asyncio.net.Protocol;
-import io.asyncio.net.ProtocolFactory;
-import io.asyncio.net.Server;
-import io.asyncio.net.ServerOptions;
-import io.asyncio.net.Tls;
+import io.asyncio.internal.backend.Backend;
+import io.asyncio.internal.diagnosis.Watchdog;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.Transport;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.nio.channels.FileChannel;
-import java.nio.channels.SocketChannel;
-import java.util.List;
 
 /**
  * An event loop for tests. Its clock starts at zero and, whenever nothing can run, jumps to the next timer, so an hour
@@ -35,7 +20,7 @@ import java.util.List;
  */
 public final class VirtualLoop extends EventLoop {
     private final VirtualTime time;
-    private final LoopIo io;
+    private final Backend backend;
 
     /** A new loop, which the caller closes. */
     public VirtualLoop() {
@@ -48,13 +33,17 @@ public final class VirtualLoop extends EventLoop {
     }
 
     private VirtualLoop(VirtualTime time, NetworkOptions options) {
-        super(time, time);
+        this(time, new Backend(new Scheduler(time, time), new MemoryNetwork(time, options)));
+    }
+
+    private VirtualLoop(VirtualTime time, Backend backend) {
+        super(backend);
         this.time = time;
-        this.io = new LoopIo(scheduler(), new MemoryNetwork(this, time, options));
+        this.backend = backend;
         time.onDeadlock = goal -> {
             throw new IllegalStateException(describeDeadlock(goal));
         };
-        scheduler().start();
+        Watchdog.watch(backend.scheduler());
     }
 
     /**
@@ -77,9 +66,9 @@ public final class VirtualLoop extends EventLoop {
      * @param transport either end of a connection on this loop
      */
     public void reset(Transport transport) {
-        scheduler().checkThread("VirtualLoop.reset");
+        backend.scheduler().checkThread("VirtualLoop.reset");
         MemoryWire wire = transport.unwrap(MemoryWire.class);
-        if (wire == null || !wire.isOn(io.network())) {
+        if (wire == null || !wire.isOn(backend.network())) {
             throw new IllegalArgumentException("Cannot reset " + transport + ", which is not on " + this);
         }
         wire.sever();
@@ -88,53 +77,5 @@ public final class VirtualLoop extends EventLoop {
     private String describeDeadlock(Object goal) {
         return "The run can never finish: no callback, timer or toThread work is left to complete " + goal + ".\n"
                 + dumpTasks();
-    }
-
-    @Override
-    public Future<Server> createServer(
-            ProtocolFactory<? extends Protocol> factory,
-            List<? extends SocketAddress> addresses,
-            ServerOptions options) {
-        return io.createServer(factory, addresses, options, () -> io);
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
-        return io.createConnection(factory, address, options);
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
-        throw new UnsupportedOperationException("Cannot take over " + socket + ": " + this + " has no real network");
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
-            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
-        return createConnection(factory, socket, ConnectOptions.DEFAULT);
-    }
-
-    @Override
-    public Future<Transport> startTls(Transport transport, Tls tls) {
-        throw new UnsupportedOperationException(
-                "There is no TLS on " + this + "; leave TLS out, or use sockets on a NettyLoop");
-    }
-
-    @Override
-    public Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
-        return FileSending.start(io, transport, file, offset, count);
-    }
-
-    @Override
-    public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
-            ProtocolFactory<P> factory, DatagramOptions options) {
-        return io.createDatagramEndpoint(factory, options);
-    }
-
-    @Override
-    public Future<List<InetSocketAddress>> getAddrInfo(String host, int port) {
-        return io.resolve(InetSocketAddress.createUnresolved(host, port));
     }
 }

@@ -1,8 +1,9 @@
 package io.asyncio.testing;
 
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.runtime.OwnedDriver;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.baton.TaskThreads;
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.OwnedDriver;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -34,7 +35,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
     Consumer<Object> onDeadlock = unused -> {};
 
     VirtualTime() {
-        super(true);
+        super(TaskThreads.forLoop(true));
     }
 
     @Override

@@ -1,12 +1,25 @@
 package io.asyncio.contract;
 
 import static io.asyncio.Asyncio.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.currentTask;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.waitAll;
+import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.contract.Steps.*;
+import static io.asyncio.contract.Steps.settle;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.ContextVar;
 import io.asyncio.Task;
-import io.asyncio.internal.transport.Addresses;
+import io.asyncio.internal.backend.Addresses;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;

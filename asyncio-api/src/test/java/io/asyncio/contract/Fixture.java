@@ -5,7 +5,6 @@ import static io.asyncio.Asyncio.getRunningLoop;
 
 import io.asyncio.Action;
 import io.asyncio.Future;
-import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Connection;
 import io.asyncio.net.Protocol;
@@ -56,10 +55,7 @@ public interface Fixture {
     /** Ends {@code transport}, once what it has written has left, so that its peer gets a reset. */
     default void reset(Transport transport) throws Exception {
         Steps.until(() -> transport.writeBufferSize() == 0, transport);
-        Steps.inCallback(() -> {
-            ((StreamTransport) transport).wire().reset();
-            transport.abort();
-        });
+        transport.reset();
     }
 
     /** Makes the buffers below {@code transport} small enough for {@link #floodSize}. */

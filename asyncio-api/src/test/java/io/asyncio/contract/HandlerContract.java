@@ -1,5 +1,23 @@
 package io.asyncio.contract;
 
+import io.asyncio.streams.StreamWriter;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.ClientHandler;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.currentTask;
+import static io.asyncio.contract.Steps.until;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
@@ -47,8 +65,11 @@ public interface HandlerContract extends Contract {
                 writer.keepOpen();
                 throw failure;
             });
-            assertEquals("earlier", fetch(server));
-            assertEquals("earlier", fetch(server));
+            for (int i = 0; i < 2; i++) {
+                Recorder client = connect(server);
+                assertEquals(fixture().resets(), client.awaitLoss() != null, client.toString());
+                assertEquals("earlier", client.text());
+            }
             assertEquals(List.of(failure, failure), exceptionsOf(reports));
         });
     }

@@ -1,5 +1,22 @@
 package io.asyncio.contract;
 
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.Asyncio.sleep;
+import static org.junit.jupiter.api.Assertions.assertNotSame;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.contract.Steps.until;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
@@ -32,6 +49,12 @@ public interface StreamsContract extends Contract {
                 new Recorder().around(protocol),
                 new Recorder(),
                 (near, far) -> test.run(protocol.reader(), new StreamWriter(near.transport, protocol), far));
+    }
+
+    private void assertAnotherThrowOf(IOException first, IOException later) {
+        assertNotSame(first, later);
+        assertEquals(first.toString(), later.toString());
+        assertSame(first.getCause(), later.getCause());
     }
 
     private byte[] backUp(StreamWriter writer, Recorder far) {
@@ -123,10 +146,10 @@ public interface StreamsContract extends Contract {
             IOException reset = assertThrows(IOException.class, writer::waitClosed);
 
             assertEquals("one\n", text(reader.readLine()));
-            assertSame(reset, assertThrows(IOException.class, reader::readLine));
+            assertAnotherThrowOf(reset, assertThrows(IOException.class, reader::readLine));
             assertEquals("tw", text(reader.read(10)));
-            assertSame(reset, assertThrows(IOException.class, () -> reader.read(10)));
-            assertSame(reset, assertThrows(IOException.class, writer::drain));
+            assertAnotherThrowOf(reset, assertThrows(IOException.class, () -> reader.read(10)));
+            assertAnotherThrowOf(reset, assertThrows(IOException.class, writer::drain));
             assertFalse(reader.atEof());
         });
     }
@@ -146,12 +169,12 @@ public interface StreamsContract extends Contract {
 
     @Test
     @Tag("M7")
-    default void aWaitingReadFindsTheEndAtAnAbort() throws Exception {
+    default void aWaitingReadThrowsAtAnAbort() throws Exception {
         withStream((reader, writer, far) -> {
             Task<byte[]> read = createTask(() -> reader.read(1));
             sleep(Duration.ZERO);
             writer.transport().abort();
-            assertNull(read.await());
+            assertThrows(IOException.class, read::await);
         });
     }
 

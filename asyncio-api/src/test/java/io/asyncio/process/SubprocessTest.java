@@ -1,9 +1,12 @@
 package io.asyncio.process;
 
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.text;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.contract.Steps.until;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
@@ -67,13 +70,14 @@ public class SubprocessTest extends OnAnyLoop {
 
     @Test
     @Tag("P1")
-    void signallingAChildThatHasExitedIsRefusedButClosingItIsNot() throws Exception {
+    void signallingAChildThatHasExitedIsHarmless() throws Exception {
         run(() -> {
             try (Subprocess child = createSubprocessExec("true")) {
                 child.await();
-                assertFails(IllegalStateException.class, "exited with 0", child::terminate);
-                assertFails(IllegalStateException.class, "exited with 0", child::kill);
-                assertFails(IllegalStateException.class, "exited with 0", () -> child.sendSignal("HUP"));
+                child.terminate();
+                child.kill();
+                child.sendSignal("HUP").await();
+                assertEquals(0, child.returnCode());
             }
         });
     }
@@ -262,7 +266,7 @@ public class SubprocessTest extends OnAnyLoop {
             child.stdout().readExactly(1);
             letRealTimePass(100);
             assertNull(child.returnCode());
-            int held = child.stdout().readBuffered().length;
+            int held = child.stdout().read(4 * MEGABYTE).length;
             assertTrue(held < MEGABYTE / 2, held + " bytes were buffered");
             assertEquals(4 * MEGABYTE - 1 - held, child.stdout().readAll().length);
         });

@@ -1,10 +1,21 @@
 package io.asyncio.streams;
 
 import static io.asyncio.Asyncio.*;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.text;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.Mockito.*;
+import static org.mockito.Mockito.mock;
 
 import io.asyncio.Awaitable;
 import io.asyncio.Task;
@@ -120,7 +131,7 @@ class StreamReaderTest {
                 task.cancel();
                 waitAll(List.of(task));
                 assertTrue(task.isCancelled());
-                assertEquals("ab\n", text(reader.readBuffered()));
+                assertEquals("ab\n", text(reader.read(100)));
             }
         });
     }
@@ -169,8 +180,8 @@ class StreamReaderTest {
             assertEquals("next\n", text(reader.readLine()));
             assertThrows(LimitOverrunException.class, reader::readLine);
             feed("the rest");
-            assertEquals(0, reader.readBuffered().length);
             reader.feedEof();
+            assertTrue(reader.atEof());
             assertNull(reader.readLine());
         });
     }

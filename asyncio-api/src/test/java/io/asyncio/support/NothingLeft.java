@@ -3,9 +3,8 @@ package io.asyncio.support;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.TaskThread;
-import io.asyncio.internal.runtime.Watchdog;
+import io.asyncio.internal.scheduler.Loops;
+import io.asyncio.internal.scheduler.TaskThread;
 import java.io.File;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -75,7 +74,7 @@ public final class NothingLeft implements BeforeEachCallback, AfterEachCallback,
 
     private static Set<Object> held() {
         Set<Object> held = new HashSet<>();
-        Watchdog.watched().stream().map(Scheduler::loop).forEach(held::add);
+        held.addAll(Loops.open());
         // Netty's global executor ends by itself a second after its last job, and the JDK keeps its own helpers.
         Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().startsWith("asyncio-")

@@ -29,6 +29,10 @@ public final class PublicApi {
         if (Boolean.getBoolean("api.update")) {
             Files.write(LIST, actual);
         }
+        assertEquals(
+                List.of(),
+                actual.stream().filter(line -> line.contains(".internal.")).toList(),
+                "internal types in public signatures");
         List<String> listed = Files.readAllLines(LIST);
         if (!listed.equals(actual)) {
             fail("The public API has changed. If that is meant, run the tests with -Dapi.update and commit " + LIST

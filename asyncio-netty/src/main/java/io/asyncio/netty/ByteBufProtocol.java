@@ -3,6 +3,8 @@ package io.asyncio.netty;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
+import io.asyncio.netty.internal.wire.ChannelWire;
+import io.asyncio.netty.internal.wire.NettyParcel;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;

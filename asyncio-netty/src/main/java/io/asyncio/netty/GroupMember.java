@@ -2,10 +2,10 @@ package io.asyncio.netty;
 
 import io.asyncio.Future;
 import io.asyncio.Runner;
-import io.asyncio.internal.runtime.ExitGuard;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Log;
+import io.asyncio.internal.os.ExitGuard;
+import io.asyncio.internal.scheduler.Job;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One loop of a group, with the thread that stands in for the caller of {@code Asyncio.run}. */
@@ -15,26 +15,35 @@ final class GroupMember {
     private final Thread caller;
 
     /** Returns once the loop is running, so that a change from the wrong thread is refused from the start. */
-    GroupMember(NettyLoop loop) {
+    GroupMember(NettyLoop loop, Consumer<Throwable> whenDead) {
         this.loop = loop;
         this.end = loop.createFuture();
         CompletableFuture<Boolean> running = new CompletableFuture<>();
-        caller = new Thread(() -> run(loop, end, running), "asyncio-runner-of-" + loop);
+        caller = new Thread(() -> run(loop, end, running, whenDead), "asyncio-runner-of-" + loop);
         caller.start();
         running.join();
     }
 
-    private static void run(NettyLoop loop, Future<@Nullable Void> end, CompletableFuture<Boolean> running) {
+    private static void run(
+            NettyLoop loop,
+            Future<@Nullable Void> end,
+            CompletableFuture<Boolean> running,
+            Consumer<Throwable> whenDead) {
         try (ExitGuard guard = ExitGuard.open();
                 Runner runner = new Runner(() -> loop)) {
-            runner.run(() -> {
-                running.complete(true);
-                end.await();
-            });
-        } catch (InterruptedException exiting) {
-            // SIGINT or SIGTERM, and the runner has cleaned up.
+            try {
+                runner.run(() -> {
+                    running.complete(true);
+                    end.await();
+                });
+            } catch (InterruptedException exiting) {
+                // SIGINT or SIGTERM, and the runner cleans up.
+            } catch (Throwable failure) {
+                // Before the clean-up, which may take long, or fail too.
+                whenDead.accept(failure);
+            }
         } catch (Throwable failure) {
-            Log.error(loop + " of a NettyLoopGroup has stopped", failure);
+            whenDead.accept(failure);
         } finally {
             running.complete(false);
         }
@@ -45,7 +54,7 @@ final class GroupMember {
     }
 
     void askToEnd() {
-        loop.io.scheduler().submit(Job.of(() -> end.trySetResult(null)));
+        loop.backend.scheduler().submit(Job.of(() -> end.trySetResult(null)));
     }
 
     /** An interrupt is passed on, which hurries the loop's clean-up, and is kept for the caller. */

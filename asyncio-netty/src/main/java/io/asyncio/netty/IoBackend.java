@@ -1,5 +1,6 @@
 package io.asyncio.netty;
 
+import io.asyncio.netty.internal.repair.NettyVersion;
 import java.util.Locale;
 import java.util.Optional;
 

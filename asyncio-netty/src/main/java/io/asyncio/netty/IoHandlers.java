@@ -1,8 +1,8 @@
 package io.asyncio.netty;
 
-import io.netty.channel.EventLoop;
-import io.netty.channel.IoEventLoop;
-import io.netty.channel.IoHandle;
+import io.asyncio.netty.internal.loop.NettyDriver;
+import io.asyncio.netty.internal.loop.OwnedNettyDriver;
+import io.asyncio.netty.internal.repair.EpollRepair;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.nio.NioIoHandler;
@@ -27,17 +27,15 @@ final class IoHandlers {
         };
     }
 
-    static IoHandlerFactory factory(IoBackend backend) {
+    static NettyDriver newDriver(IoBackend backend) {
+        return OwnedNettyDriver.create(factory(backend), backend != IoBackend.NIO);
+    }
+
+    private static IoHandlerFactory factory(IoBackend backend) {
         return switch (backend) {
             case NIO -> NioIoHandler.newFactory();
             case EPOLL -> EpollRepair.newFactory();
             case IO_URING -> IoUringIoHandler.newFactory();
         };
-    }
-
-    /** Whether {@code loop} takes handles of the named type. That holds for a wrapped handler too. */
-    static boolean takes(EventLoop loop, String handleType) {
-        Class<?> type = NettyVersion.find(handleType);
-        return type != null && loop instanceof IoEventLoop io && io.isCompatible(type.asSubclass(IoHandle.class));
     }
 }

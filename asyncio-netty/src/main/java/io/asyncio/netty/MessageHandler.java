@@ -1,7 +1,5 @@
 package io.asyncio.netty;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.List;
 
 /**
@@ -19,10 +17,10 @@ import java.util.List;
  *
  * <p>Removing it from an open channel passes the messages not yet received to the next handler.
  */
-public final class MessageHandler extends GuestHandler {
+public final class MessageHandler extends ProtocolHandler {
     /** A handler for one channel, whose messages must be of the type {@code inbound}. */
     @SuppressWarnings("TypeParameterNaming")
     public <In, Out> MessageHandler(Class<In> inbound, MessageStream.Session<In, Out> session) {
-        super(new StreamGuest(new MessageProtocol<>(inbound, List.of(), requireNonNull(session, "session"))));
+        super(MessageStream.protocol(session, inbound, List.of()));
     }
 }

@@ -3,23 +3,20 @@ package io.asyncio.netty;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.CancelledError;
-import io.asyncio.Future;
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.internal.flow.StreamFailures;
+import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.Transport;
+import io.asyncio.netty.internal.message.MessageProtocol;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
-import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.util.List;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -52,22 +49,27 @@ public final class MessageStream<In, Out> implements AutoCloseable {
     @FunctionalInterface
     public interface Session<In, Out> {
         /**
-         * When this ends, the stream is closed. An exception is reported, unless it is the connection's own failure,
-         * such as a reset.
+         * When this returns, the stream is flushed and closed. An exception or a cancellation has the effect that it
+         * has in a {@link io.asyncio.streams.ClientHandler}: most cut the connection.
          */
         void run(MessageStream<In, Out> stream) throws Exception;
     }
 
-    private final Scheduler scheduler;
-    private final Transport transport;
-    private final MessageInput<In> input;
-    private final MessageOutput output;
+    private final MessageProtocol<In> connection;
 
-    MessageStream(Scheduler scheduler, Transport transport, MessageInput<In> input, MessageOutput output) {
-        this.scheduler = scheduler;
-        this.transport = transport;
-        this.input = input;
-        this.output = output;
+    /** Held so that the collector tells when a stream is dropped while open. */
+    @SuppressWarnings("unused")
+    private final @Nullable Object token;
+
+    private MessageStream(MessageProtocol<In> connection, @Nullable Object token) {
+        this.connection = connection;
+        this.token = token;
+    }
+
+    static <In, Out> Protocol protocol(
+            Session<In, Out> session, Class<In> inbound, List<? extends ChannelHandler> codecs) {
+        requireNonNull(session, "session");
+        return new MessageProtocol<>(inbound, codecs, connection -> session.run(new MessageStream<>(connection, null)));
     }
 
     /**
@@ -84,14 +86,15 @@ public final class MessageStream<In, Out> implements AutoCloseable {
             SocketAddress address, ConnectOptions options, Class<In> inbound, ChannelHandler... codecs)
             throws IOException {
         TaskThread.require("MessageStream.connect");
-        MessageProtocol<In, Out> protocol = new MessageProtocol<>(inbound, List.of(codecs), null);
+        MessageProtocol<In> protocol = new MessageProtocol<>(inbound, List.of(codecs), null);
         try {
-            awaitIo(NettyLoop.running().createConnection(() -> protocol, address, options));
+            StreamFailures.await(NettyLoop.running().createConnection(() -> protocol, address, options));
         } catch (CancelledError cancellation) {
-            protocol.abandon();
+            // Nobody will take the stream, which may have messages already.
+            protocol.close();
             throw cancellation;
         }
-        return protocol.stream();
+        return new MessageStream<>(protocol, protocol.handOver());
     }
 
     /**
@@ -106,7 +109,7 @@ public final class MessageStream<In, Out> implements AutoCloseable {
             Supplier<? extends List<? extends ChannelHandler>> codecs)
             throws IOException {
         TaskThread.require("MessageStream.startServer");
-        return awaitIo(NettyLoop.running().createServer(protocols(session, inbound, codecs), host, port));
+        return StreamFailures.await(NettyLoop.running().createServer(protocols(session, inbound, codecs), host, port));
     }
 
     /** The protocols of {@link #startServer}, for any {@code createServer} of a {@link NettyLoop} or its group. */
@@ -115,27 +118,12 @@ public final class MessageStream<In, Out> implements AutoCloseable {
         requireNonNull(session, "session");
         requireNonNull(inbound, "inbound");
         requireNonNull(codecs, "codecs");
-        return () -> new MessageProtocol<>(inbound, codecs.get(), session);
-    }
-
-    private static <T> T awaitIo(Future<T> future) throws IOException {
-        try {
-            return future.await();
-        } catch (Exception failure) {
-            throw asIo(failure);
-        }
-    }
-
-    /** Throws an unchecked failure as it is, and returns any other for the caller to throw. */
-    static IOException asIo(Throwable failure) {
-        if (failure instanceof RuntimeException || failure instanceof Error) {
-            throw Failures.rethrow(failure);
-        }
-        return failure instanceof IOException io ? io : new IOException(failure);
+        return () -> protocol(session, inbound, codecs.get());
     }
 
     /**
-     * Releases the message before, and suspends until there is another. Returns null at the end of the input. One task
+     * Releases the message before, and suspends until there is another. Returns null at the end of the input,
+     * which on an HTTP/2 stream is END_STREAM. One task
      * at a time may call it. A cancellation loses no message.
      *
      * <p>A failure comes after the messages that preceded it, and then at every call. After a codec's, such as a
@@ -146,8 +134,7 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * @throws IllegalStateException naming its type, if a message is no {@code In}
      */
     public @Nullable In receive() throws IOException {
-        checkInTask("MessageStream.receive");
-        return input.receive();
+        return connection.receive();
     }
 
     /**
@@ -158,14 +145,7 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * @throws IllegalArgumentException if the codecs cannot encode it
      */
     public void send(Out message) throws IOException {
-        requireNonNull(message, "message");
-        try {
-            checkInTask("MessageStream.send");
-        } catch (IllegalStateException misuse) {
-            ReferenceCountUtil.release(message);
-            throw misuse;
-        }
-        output.send(message);
+        connection.send(requireNonNull(message, "message"));
     }
 
     /**
@@ -176,17 +156,12 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * @throws IOException if the input ends first
      */
     public <E> E awaitEvent(Class<E> type) throws IOException {
-        return type.cast(awaitEvent(type::isInstance, type.getName()));
+        return type.cast(connection.awaitEvent(type::isInstance, type.getName()));
     }
 
     /** Suspends as {@link #awaitEvent(Class)} does, for an event that is a constant. */
     public void awaitEvent(Enum<?> event) throws IOException {
-        awaitEvent(event::equals, event.name());
-    }
-
-    private Object awaitEvent(Predicate<Object> wanted, String name) throws IOException {
-        checkInTask("MessageStream.awaitEvent");
-        return input.awaitEvent(wanted, name);
+        connection.awaitEvent(event::equals, event.name());
     }
 
     /**
@@ -195,18 +170,17 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * only as those are received. A cancellation changes nothing.
      */
     public void awaitEndOfInput() {
-        checkInTask("MessageStream.awaitEndOfInput");
-        input.awaitEnd();
+        connection.awaitEndOfInput();
     }
 
     /** The transport underneath, for its addresses, TLS session and marks, and for {@code writeEof} and {@code abort}. */
     public Transport transport() {
-        return transport;
+        return connection.transport();
     }
 
     /** The channel underneath. Change its pipeline inside {@link NettyLoop#onLoop}. */
     public Channel channel() {
-        return requireNonNull(transport.unwrap(Channel.class));
+        return requireNonNull(transport().unwrap(Channel.class));
     }
 
     /**
@@ -215,19 +189,11 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      */
     @Override
     public void close() {
-        scheduler.runOrSubmit(() -> {
-            input.close();
-            transport.close();
-        });
-    }
-
-    private void checkInTask(String what) {
-        TaskThread.require(what);
-        scheduler.checkThread(what);
+        connection.close();
     }
 
     @Override
     public String toString() {
-        return "MessageStream on " + transport;
+        return "MessageStream on " + transport();
     }
 }

@@ -1,10 +1,7 @@
 package io.asyncio.netty;
 
+import io.asyncio.Asyncio;
 import io.asyncio.Future;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Scheduler;
-import io.netty.channel.ChannelFuture;
-import io.netty.util.concurrent.FutureListener;
 import io.netty.util.concurrent.Promise;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -18,44 +15,8 @@ public final class NettyFutures {
      * cancels the other, except that a channel's {@code closeFuture} is left alone.
      */
     public static <T extends @Nullable Object> Future<T> wrap(io.netty.util.concurrent.Future<T> future) {
-        return wrap(NettyLoop.running(), future);
-    }
-
-    static <T extends @Nullable Object> Future<T> wrap(NettyLoop loop, io.netty.util.concurrent.Future<T> source) {
-        Scheduler scheduler = loop.io.scheduler();
-        Future<T> future = loop.createFuture();
-        if (source.isDone()) {
-            copy(source, future);
-            return future;
-        }
-        FutureListener<T> listener = done -> {
-            if (scheduler.isHeldHere()) {
-                copy(source, future);
-            } else {
-                scheduler.submit(Job.of(() -> copy(source, future)));
-            }
-        };
-        source.addListener(listener);
-        future.addDoneCallback(done -> {
-            if (future.isCancelled() && !source.isDone()) {
-                source.removeListener(listener);
-                if (!(source instanceof ChannelFuture ofChannel
-                        && ofChannel == ofChannel.channel().closeFuture())) {
-                    source.cancel(false);
-                }
-            }
-        });
-        return future;
-    }
-
-    private static <T extends @Nullable Object> void copy(io.netty.util.concurrent.Future<T> done, Future<T> future) {
-        if (done.isSuccess()) {
-            future.trySetResult(done.getNow());
-        } else if (done.isCancelled()) {
-            future.cancel();
-        } else {
-            future.trySetException(done.cause());
-        }
+        NettyLoop.running(); // For its message if there is none.
+        return Asyncio.wrapFuture(future);
     }
 
     /**

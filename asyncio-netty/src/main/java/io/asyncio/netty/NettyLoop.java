@@ -3,34 +3,24 @@ package io.asyncio.netty;
 import io.asyncio.Asyncio;
 import io.asyncio.Body;
 import io.asyncio.EventLoop;
-import io.asyncio.Future;
 import io.asyncio.VoidBody;
-import io.asyncio.internal.runtime.Clock;
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.Log;
-import io.asyncio.internal.transport.FileSending;
-import io.asyncio.internal.transport.LoopIo;
-import io.asyncio.internal.transport.TlsUpgrade;
-import io.asyncio.net.ConnectOptions;
-import io.asyncio.net.Connection;
-import io.asyncio.net.DatagramEndpoint;
-import io.asyncio.net.DatagramOptions;
-import io.asyncio.net.DatagramProtocol;
+import io.asyncio.internal.backend.Backend;
+import io.asyncio.internal.diagnosis.Watchdog;
+import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Loops;
+import io.asyncio.internal.scheduler.Owner;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.transport.Writers;
 import io.asyncio.net.Protocol;
-import io.asyncio.net.ProtocolFactory;
-import io.asyncio.net.Server;
-import io.asyncio.net.ServerOptions;
-import io.asyncio.net.Tls;
-import io.asyncio.net.Transport;
-import io.asyncio.streams.StreamReaderProtocol;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
-import java.nio.channels.FileChannel;
-import java.nio.channels.SocketChannel;
+import io.asyncio.netty.internal.loop.AttachedDriver;
+import io.asyncio.netty.internal.loop.NettyDriver;
+import io.asyncio.netty.internal.socket.NettyNetwork;
+import io.asyncio.netty.internal.wire.WireKit;
+import io.netty.buffer.ByteBuf;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import org.jspecify.annotations.Nullable;
 
@@ -40,22 +30,40 @@ import org.jspecify.annotations.Nullable;
  * cannot be run, stopped or closed except by the host.
  */
 public final class NettyLoop extends EventLoop {
-    private static final Map<io.netty.channel.EventLoop, NettyLoop> LOOPS = new ConcurrentHashMap<>();
+    private static final Object ATTACHING = new Object();
 
-    final LoopIo io;
-    final NettyNetwork network;
+    final Backend backend;
+    final WireKit wires;
+
     private final io.netty.channel.EventLoop netty;
 
-    private NettyLoop(NettyDriver driver, Clock clock) {
-        super(driver, clock);
-        netty = driver.netty();
-        network = new NettyNetwork(scheduler(), netty);
-        io = new LoopIo(scheduler(), network);
-        scheduler().atClose(() -> {
-            LOOPS.remove(netty);
-            network.close();
-        });
-        scheduler().start();
+    private NettyLoop(Backend backend, WireKit wires, io.netty.channel.EventLoop netty) {
+        super(backend);
+        this.backend = backend;
+        this.wires = wires;
+        this.netty = netty;
+    }
+
+    private static NettyLoop start(NettyDriver driver, Clock clock) {
+        Scheduler scheduler = new Scheduler(driver, clock);
+        WireKit wires = new WireKit(scheduler, NettyLoop::deliverAsItIs);
+        Backend backend = new Backend(scheduler, new NettyNetwork(wires, driver.netty()));
+        NettyLoop loop = new NettyLoop(backend, wires, driver.netty());
+        Watchdog.watch(scheduler);
+        return loop;
+    }
+
+    private static boolean deliverAsItIs(Protocol protocol, ByteBuf data) throws Exception {
+        if (protocol instanceof ByteBufProtocol taker) {
+            taker.bufferReceived(data);
+            return true;
+        }
+        return false;
+    }
+
+    private static @Nullable NettyLoop on(io.netty.channel.EventLoop netty) {
+        Scheduler found = Loops.find(open -> open.driver() instanceof NettyDriver driver && driver.netty() == netty);
+        return found == null ? null : found.owner().as(NettyLoop.class);
     }
 
     /** A new loop on NIO, which the caller runs and closes. It needs Netty 4.2. */
@@ -76,9 +84,7 @@ public final class NettyLoop extends EventLoop {
         backend.unavailabilityReason().ifPresent(reason -> {
             throw new UnsupportedOperationException("Cannot run a loop on " + backend + ": " + reason);
         });
-        NettyLoop loop = new NettyLoop(OwnedNettyDriver.create(backend), clock);
-        LOOPS.put(loop.netty, loop);
-        return loop;
+        return start(IoHandlers.newDriver(backend), clock);
     }
 
     /**
@@ -86,13 +92,13 @@ public final class NettyLoop extends EventLoop {
      * I/O. When the host shuts down, its tasks are cancelled and their {@code finally} blocks run. Thread-safe.
      */
     public static NettyLoop attach(io.netty.channel.EventLoop host) {
-        NettyLoop known = LOOPS.get(host);
+        NettyLoop known = on(host);
         return known != null ? known : attach(host, Clock.SYSTEM);
     }
 
     static NettyLoop attach(io.netty.channel.EventLoop host, Clock clock) {
-        synchronized (LOOPS) {
-            NettyLoop known = LOOPS.get(host);
+        synchronized (ATTACHING) {
+            NettyLoop known = on(host);
             if (known != null) {
                 return known;
             }
@@ -101,12 +107,12 @@ public final class NettyLoop extends EventLoop {
             }
             Log.prepare();
             AttachedDriver driver = new AttachedDriver(host);
-            NettyLoop loop = new NettyLoop(driver, clock);
-            LOOPS.put(host, loop);
+            NettyLoop loop = start(driver, clock);
+            Owner owner = loop.backend.scheduler().owner();
             try {
-                driver.atHostShutdown(loop::closeWithHost);
+                driver.atHostShutdown(owner::closeWithHost);
             } catch (RejectedExecutionException shutDownMeanwhile) {
-                LOOPS.remove(host);
+                owner.closeWithHost();
                 throw new IllegalStateException("Cannot attach to " + host + ": it has shut down", shutDownMeanwhile);
             }
             return loop;
@@ -126,87 +132,32 @@ public final class NettyLoop extends EventLoop {
      * Runs {@code job} on the thread of the running loop and returns its value, with no other task or callback between.
      * A task has a thread of its own, so Netty would queue its calls, and others could overtake them; use this to change
      * a pipeline, or to write in order with a handler. What was written to the loop's transports goes down their
-     * pipelines first. The job cannot suspend. A callback may call this too.
+     * pipelines first, except a backlog above 1 MiB that is left from an earlier pass: drain such a connection before the
+     * job uses its channel, or it is cut. The job cannot suspend. A callback may call this too.
      */
     public static <T extends @Nullable Object, X extends Exception> T onLoop(Body<T, X> job) throws X {
         List<T> result = new ArrayList<>(1);
-        NettyLoop loop = running();
-        loop.scheduler().onLoop(() -> {
-            loop.io.handOverOutput();
+        Scheduler scheduler = running().backend.scheduler();
+        scheduler.onLoop(() -> Writers.of(scheduler).runBehindOutput(() -> {
             try {
                 result.add(job.await());
             } catch (Exception failure) {
                 throw Failures.rethrow(failure);
             }
-        });
+        }));
         return result.get(0);
     }
 
     /** As {@link #onLoop(Body)}, for a job with no value. */
     public static <X extends Exception> void onLoop(VoidBody<X> job) throws X {
-        onLoop(job.asBody());
+        NettyLoop.<Boolean, X>onLoop(() -> {
+            job.run();
+            return true;
+        });
     }
 
     /** The Netty loop underneath, for a {@code Bootstrap} whose channels are to live on this loop. */
     public io.netty.channel.EventLoop netty() {
         return netty;
-    }
-
-    @Override
-    protected <T extends @Nullable Object> @Nullable Future<T> adapt(java.util.concurrent.Future<T> foreign) {
-        return foreign instanceof io.netty.util.concurrent.Future<T> future ? NettyFutures.wrap(this, future) : null;
-    }
-
-    @Override
-    public Future<Server> createServer(
-            ProtocolFactory<? extends Protocol> factory,
-            List<? extends SocketAddress> addresses,
-            ServerOptions options) {
-        return io.createServer(factory, addresses, options, () -> io);
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketAddress address, ConnectOptions options) {
-        return io.createConnection(factory, address, options);
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> createConnection(
-            ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
-        return io.createConnection(factory, socket, options);
-    }
-
-    @Override
-    public <P extends Protocol> Future<Connection<P>> connectAcceptedSocket(
-            ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
-        return io.connectAcceptedSocket(factory, socket, options);
-    }
-
-    @Override
-    public Future<Transport> startTls(Transport transport, Tls tls) {
-        return TlsUpgrade.start(
-                io,
-                transport,
-                tls,
-                () -> transport.protocol() instanceof StreamReaderProtocol stream
-                        ? stream.reader().readBuffered()
-                        : new byte[0]);
-    }
-
-    @Override
-    public Future<Long> sendFile(Transport transport, FileChannel file, long offset, long count) {
-        return FileSending.start(io, transport, file, offset, count);
-    }
-
-    @Override
-    public <P extends DatagramProtocol> Future<DatagramEndpoint<P>> createDatagramEndpoint(
-            ProtocolFactory<P> factory, DatagramOptions options) {
-        return io.createDatagramEndpoint(factory, options);
-    }
-
-    @Override
-    public Future<List<InetSocketAddress>> getAddrInfo(String host, int port) {
-        return io.resolve(InetSocketAddress.createUnresolved(host, port));
     }
 }

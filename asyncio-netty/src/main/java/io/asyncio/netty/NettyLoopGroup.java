@@ -1,8 +1,13 @@
 package io.asyncio.netty;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.Future;
+import io.asyncio.internal.connect.Listening;
+import io.asyncio.internal.connect.SocketServer;
+import io.asyncio.internal.log.Log;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
@@ -15,12 +20,16 @@ import java.net.SocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Several loops, each running on a thread of its own, for using every core. Each connection stays on one loop, so its
  * own state needs no lock; state that connections share does, or a copy for each loop. Thread-safe.
+ *
+ * <p>If a loop dies, that is logged and the whole group ends. The suspending methods of its servers then throw an
+ * {@link IllegalStateException} with the cause, and so does {@link #close}.
  *
  * <pre>{@code
  * try (NettyLoopGroup group = NettyLoopGroup.create()) {
@@ -33,9 +42,30 @@ public final class NettyLoopGroup implements AutoCloseable {
     private final List<NettyLoop> loops;
     private final AtomicInteger turn = new AtomicInteger();
 
-    private NettyLoopGroup(List<GroupMember> members) {
+    /** Fails when a loop dies. */
+    private final CompletableFuture<Boolean> life;
+
+    private NettyLoopGroup(List<GroupMember> members, CompletableFuture<Boolean> life) {
+        this.life = life;
         this.members = members;
         this.loops = members.stream().map(GroupMember::loop).toList();
+        life.whenComplete((never, failure) -> members.forEach(GroupMember::askToEnd));
+    }
+
+    private static void died(NettyLoop loop, Throwable cause, CompletableFuture<Boolean> life) {
+        String message = loop + " of a NettyLoopGroup has died, and the group ends with it";
+        life.completeExceptionally(new IllegalStateException(message, cause));
+        Log.error(message, cause);
+    }
+
+    /** Throws if a loop has died. */
+    void checkAlive() {
+        try {
+            life.getNow(true);
+        } catch (CompletionException dead) {
+            Throwable death = requireNonNull(dead.getCause());
+            throw new IllegalStateException(death.getMessage(), death.getCause());
+        }
     }
 
     /** A running NIO loop for each core. */
@@ -58,15 +88,17 @@ public final class NettyLoopGroup implements AutoCloseable {
             throw new IllegalArgumentException("A NettyLoopGroup needs 1 loop or more, not " + size);
         }
         List<GroupMember> members = new ArrayList<>();
+        CompletableFuture<Boolean> life = new CompletableFuture<>();
         try {
             while (members.size() < size) {
-                members.add(new GroupMember(NettyLoop.create(backend)));
+                NettyLoop loop = NettyLoop.create(backend);
+                members.add(new GroupMember(loop, cause -> died(loop, cause, life)));
             }
         } catch (RuntimeException | Error failure) {
-            new NettyLoopGroup(members).close();
+            new NettyLoopGroup(members, life).close();
             throw failure;
         }
-        return new NettyLoopGroup(members);
+        return new NettyLoopGroup(members, life);
     }
 
     /** The loops. */
@@ -84,6 +116,7 @@ public final class NettyLoopGroup implements AutoCloseable {
      * failure. That cancels the other tasks, and so does cancelling the result.
      */
     public CompletableFuture<@Nullable Void> runOnEach(Action action) {
+        checkAlive();
         return Asyncio.runCoroutineThreadsafe(
                 () -> {
                     List<Future<?>> tasks = new ArrayList<>();
@@ -116,14 +149,16 @@ public final class NettyLoopGroup implements AutoCloseable {
             ProtocolFactory<? extends Protocol> factory,
             List<? extends SocketAddress> addresses,
             ServerOptions options) {
+        checkAlive();
         NettyLoop home = loops.get(0);
         CompletableFuture<Server> result = new CompletableFuture<>();
         Asyncio.runCoroutineThreadsafe(
                         () -> {
-                            Server server = home.io
-                                    .createServer(factory, addresses, options, () -> next().io)
-                                    .await();
-                            if (!result.complete(new SharedServer(home, server))) {
+                            var listening =
+                                    new Listening(home.backend, factory, addresses, options, () -> next().backend);
+                            var server = (SocketServer)
+                                    Asyncio.wrapFuture(listening.start()).await();
+                            if (!result.complete(new SharedServer(this, home, server))) {
                                 server.close();
                             }
                         },
@@ -150,12 +185,15 @@ public final class NettyLoopGroup implements AutoCloseable {
     /**
      * Ends each loop as {@code Asyncio.run} ends its own, by cancelling the tasks and then flushing and closing the
      * connections, and blocks until all have. Called on one of the loops, it only asks them to end.
+     *
+     * @throws IllegalStateException if a loop had died
      */
     @Override
     public void close() {
         members.forEach(GroupMember::askToEnd);
-        if (loops.stream().noneMatch(loop -> loop.io.scheduler().isHeldHere())) {
+        if (loops.stream().noneMatch(loop -> loop.backend.scheduler().isHeldHere())) {
             members.forEach(GroupMember::awaitEnd);
         }
+        checkAlive();
     }
 }

@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.CancelledError;
-import io.asyncio.internal.runtime.Failures;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.TaskThread;
+import io.asyncio.internal.connect.SocketServer;
+import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.net.Server;
 import java.net.SocketAddress;
 import java.time.Duration;
@@ -18,10 +19,12 @@ import java.util.concurrent.CompletionException;
 
 /** A group's server: it carries each call to the loop where the listener lives. */
 final class SharedServer implements Server {
+    private final NettyLoopGroup group;
     private final NettyLoop home;
-    private final Server server;
+    private final SocketServer server;
 
-    SharedServer(NettyLoop home, Server server) {
+    SharedServer(NettyLoopGroup group, NettyLoop home, SocketServer server) {
+        this.group = group;
         this.home = home;
         this.server = server;
     }
@@ -49,11 +52,18 @@ final class SharedServer implements Server {
     @Override
     public void serveForever() {
         try {
-            awaitAtHome("serveForever", server::serveForever);
+            if (awaitAtHome("serveForever", server::serveForever)) {
+                return;
+            }
         } catch (CancelledError cancellation) {
             // The cancellation reaches the home loop later, and the port must be free when this ends.
-            close();
-            closeClients();
+            CompletableFuture<Boolean> closed = new CompletableFuture<>();
+            Runnable stop = () -> {
+                server.stop();
+                closed.complete(true);
+            };
+            home.backend.scheduler().submitOrElse(stop, () -> closed.complete(false));
+            Asyncio.wrapFuture(closed).join();
             throw cancellation;
         }
         throw new CancelledError("the group of the " + server + " was closed");
@@ -85,51 +95,54 @@ final class SharedServer implements Server {
     }
 
     /**
-     * Waits for the call, so that a closed server's port is free on return. A loop of the same group may do so too: the
-     * home loop never waits for another.
+     * Any other thread waits for the call, so that a closed server's port is free on return. Another loop does not: the
+     * home loop might be waiting for it.
      */
     private void atHome(Runnable call) {
-        Scheduler scheduler = home.io.scheduler();
+        Scheduler scheduler = home.backend.scheduler();
         if (scheduler.isHeldHere()) {
             call.run();
             return;
         }
+        if (Scheduler.running() != null) {
+            scheduler.submit(Job.of(call));
+            return;
+        }
         CompletableFuture<Boolean> done = new CompletableFuture<>();
-        boolean submitted = scheduler.submit(new Job() {
-            @Override
-            protected void run() {
-                try {
-                    call.run();
-                    done.complete(true);
-                } catch (RuntimeException misuse) {
-                    done.completeExceptionally(misuse);
-                }
+        Runnable reporting = () -> {
+            try {
+                call.run();
+                done.complete(true);
+            } catch (RuntimeException misuse) {
+                done.completeExceptionally(misuse);
             }
-
-            @Override
-            protected void dropped() {
-                done.complete(false);
-            }
-        });
+        };
+        scheduler.submitOrElse(reporting, () -> done.complete(false));
         try {
-            if (submitted) {
-                done.join();
-            }
+            done.join();
         } catch (CompletionException wrapped) {
             throw Failures.rethrow(requireNonNull(wrapped.getCause()));
         }
     }
 
-    /** Returns at once if the group is closed, for then so are the server and its clients. */
-    private void awaitAtHome(String method, Action call) {
+    /** Returns false at once if the group is closed, for then so are the server and its clients. */
+    private boolean awaitAtHome(String method, Action call) {
         TaskThread.require("Server." + method);
         CompletableFuture<?> done;
         try {
             done = Asyncio.runCoroutineThreadsafe(call, home);
         } catch (IllegalStateException closed) {
-            return;
+            group.checkAlive();
+            return false;
         }
-        Asyncio.wrapFuture(done).join();
+        try {
+            Asyncio.wrapFuture(done).join();
+        } catch (CancelledError cancellation) {
+            group.checkAlive();
+            throw cancellation;
+        }
+        group.checkAlive();
+        return true;
     }
 
     @Override

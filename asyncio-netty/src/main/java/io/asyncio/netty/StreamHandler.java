@@ -16,17 +16,17 @@ import io.asyncio.streams.StreamReaderProtocol;
  * }));
  * }</pre>
  *
- * <p>When the task ends, the channel is flushed and closed. To hand the channel on instead, remove the handler first,
+ * <p>When the task returns, the channel is flushed and closed. To hand the channel on instead, remove the handler first,
  * inside {@link NettyLoop#onLoop}: the bytes that the task has not read go to the next handler.
  */
-public final class StreamHandler extends GuestHandler {
+public final class StreamHandler extends ProtocolHandler {
     /** A handler for one channel, whose reader takes lines of up to 64 KiB. */
     public StreamHandler(ClientHandler handler) {
-        super(new StreamGuest(new StreamReaderProtocol(new StreamReader(), handler)));
+        super(new StreamReaderProtocol(new StreamReader(), handler));
     }
 
     /** A handler for one channel, whose reader takes lines of up to {@code limit} bytes. */
     public StreamHandler(ClientHandler handler, int limit) {
-        super(new StreamGuest(new StreamReaderProtocol(new StreamReader(limit), handler)));
+        super(new StreamReaderProtocol(new StreamReader(limit), handler));
     }
 }

@@ -6,7 +6,7 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import io.asyncio.EventLoop;
 import io.asyncio.conformance.Conformance;
 import io.asyncio.conformance.LoopUnderTest;
-import io.asyncio.internal.runtime.Clock;
+import io.asyncio.internal.scheduler.Clock;
 import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;

@@ -140,8 +140,7 @@ final class Soak {
             peer.writer().write(message);
             switch (random.nextInt(4)) {
                 case 0 -> {
-                    ChannelWire.resetOnClose(peer.writer().transport().unwrap(Channel.class));
-                    peer.writer().transport().abort();
+                    peer.writer().transport().reset();
                     return "reset";
                 }
                 case 1 -> {

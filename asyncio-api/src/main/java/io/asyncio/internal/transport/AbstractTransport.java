@@ -2,52 +2,35 @@ package io.asyncio.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.ErrorReport;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Log;
-import io.asyncio.internal.runtime.Resources;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.StepTimer;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.backend.Addresses;
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.BaseWire;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.log.StepTimer;
+import io.asyncio.internal.scheduler.Resources;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.net.BaseProtocol;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The state machine of every transport: flow control in both directions, and closing.
- *
- * <pre>
- * OPEN     delivers input and takes output
- * CLOSING  after close(): drops input, still takes and flushes output
- * FAILING  after a failed send: drops output, still delivers the input that came before the failure
- * ENDED    connectionLost is scheduled; the wire is released just before it
- * LOST     connectionLost has been called
- * </pre>
+ * What every transport does: it moves through the {@link Phase}s, delivers its {@link Inbound}, pauses its writer, and
+ * keeps its {@link Account}.
  *
  * <p>A public method only notes what is wanted, since its caller may be a task. {@link #sync} makes the wire agree at
  * the end of the pass, on the loop's thread, so a pause and a resume within one pass cost nothing.
  */
 public abstract class AbstractTransport<P extends BaseProtocol>
-        implements BaseTransport, Resources.Resource, StepTimer.Subject {
-    enum State {
-        OPEN,
-        CLOSING,
-        FAILING,
-        ENDED,
-        LOST
-    }
-
-    /** What becomes of the wire. */
-    enum Ending {
-        CLOSE,
-        ABORT,
-        RESET,
-        /** It goes on without this transport. */
-        LEAVE
-    }
-
+        implements BaseTransport, WireEvents, Resources.Resource, StepTimer.Subject {
     /** A call of one of the protocol's methods. */
     interface Callback<P> {
         void call(P protocol) throws Exception;
@@ -55,126 +38,121 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     private static final int DROPPED_WRITES_BEFORE_WARNING = 5;
 
-    final LoopIo io;
     final Scheduler scheduler;
     final TransportSettings settings;
-    final Variables variables;
-    State state = State.OPEN;
-    P protocol;
-    boolean readingPaused;
+    final Inbound inbound = new Inbound();
+    Phase phase = Phase.OPENING;
 
-    /** False until whoever asked for the connection has it. */
-    boolean started;
+    @SuppressWarnings("NullAway.Init") // Set by open, before any callback.
+    P protocol;
 
     /** All the bytes ever taken for sending. */
     long written;
 
+    /** The wire has ended, which the protocol learns behind the input that is held. */
+    boolean wireGone;
+
+    /** Why the wire failed, if it has. */
+    @Nullable
+    Throwable failure;
+
+    @Nullable
+    InputHolder holder;
+
     private final Runnable sync = this::runScheduledSync;
+    private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
     private boolean writingPaused;
     private boolean syncScheduled;
     private boolean deliveryScheduled;
+
+    /** The wire will call {@link #readComplete}, so what the protocol asks for needs no place in the loop's queue. */
+    private boolean inBatch;
+
+    private boolean syncAfterBatch;
     private long passToWaitOut = -1;
-    private @Nullable Backlog backlog;
+    private long received;
+    private boolean inputDropped;
+    private @Nullable Account account;
     private Ending ending = Ending.ABORT;
-    private @Nullable Throwable lossCause;
+    private @Nullable String cutReason;
+    private long dropped;
     private int droppedWrites;
 
-    AbstractTransport(LoopIo io, P protocol, TransportSettings settings) {
-        this.io = io;
-        this.scheduler = io.scheduler();
-        this.protocol = protocol;
+    AbstractTransport(Scheduler scheduler, TransportSettings settings) {
+        this.scheduler = scheduler;
         this.settings = settings;
-        this.variables = scheduler.copyVariables();
     }
 
     abstract BaseWire wire();
 
-    /** Whether there is output that the wire could take now. */
-    abstract boolean canPush();
-
-    /** On the loop's thread: gives the wire what it can take. */
-    abstract void push();
-
-    /** Drops the output that the wire has not been given. */
-    abstract void discardOutput();
-
-    /** Whether an event is held for the protocol. */
-    abstract boolean hasHeld();
-
-    /** Gives the protocol the next held event. */
-    abstract void deliverHeld();
-
-    /** Whether so much is held that the wire should stop reading. */
-    abstract boolean holdsEnough();
-
-    abstract void release(Ending how);
+    /** Gives the protocol one piece, between {@link #enter} and its exit. */
+    abstract void deliver(Arrival arrival);
 
     /** A callback threw, and that has been reported. */
     abstract void afterCallbackFailure(Throwable failure);
 
-    void retrySend() {}
-
-    /** Whether input must wait, whatever the protocol wants. */
-    boolean isInputHeld() {
+    /** Whether there is output that the wire could take now. */
+    boolean canPush() {
         return false;
     }
 
-    /** The heap that queued output takes beyond its bytes. */
-    long overhead() {
-        return 0;
-    }
+    /** On the loop's thread: gives the wire what it can take. */
+    void push() {}
 
     // What users call
 
     @Override
     public void close() {
         scheduler.checkThread("Transport.close");
-        if (state == State.OPEN) {
-            state = State.CLOSING;
+        if (phase == Phase.OPEN) {
+            phase = phase.moveTo(Phase.CLOSING);
             trySend();
             if (isFlushed()) {
-                end(Ending.CLOSE, null);
+                end(Ending.END, null);
             } else {
                 syncSoon();
             }
+        } else if (phase == Phase.OPENING || phase == Phase.FAILING) {
+            end(Ending.ABORT, null);
         }
     }
 
     @Override
-    public void abort() {
+    public final void abort() {
         scheduler.checkThread("Transport.abort");
+        noteCut("it was aborted");
         trySend();
         end(Ending.ABORT, null);
     }
 
     @Override
     public final boolean isClosing() {
-        return state != State.OPEN;
+        return phase != Phase.OPEN;
     }
 
     @Override
     public final void pauseReading() {
         scheduler.checkThread("Transport.pauseReading");
-        if (!readingPaused) {
-            readingPaused = true;
-            syncSoon();
-        }
+        hold(Inbound.Hold.PAUSE, true);
     }
 
     @Override
     public final void resumeReading() {
         scheduler.checkThread("Transport.resumeReading");
-        if (readingPaused) {
-            readingPaused = false;
-            deliverSoon();
-            syncSoon();
-        }
+        hold(Inbound.Hold.PAUSE, false);
     }
 
     @Override
     public final boolean isReading() {
-        return !readingPaused && !isInputHeld() && state == State.OPEN;
+        return phase == Phase.OPEN
+                && !inbound.isHeldBy(Inbound.Hold.PAUSE)
+                && !inbound.isHeldBy(Inbound.Hold.INTERLUDE);
+    }
+
+    @Override
+    public long writeBufferSize() {
+        return phase.takesOutput() ? wire().inFlight() : 0;
     }
 
     @Override
@@ -195,11 +173,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final <T> @Nullable T unwrap(Class<T> type) {
-        return wire().unwrap(type);
+        // Also how a stream finds its transport behind a user's wrapper.
+        return type == AbstractTransport.class ? type.cast(this) : wire().unwrap(type);
     }
 
     public final @Nullable P protocol() {
-        return state == State.LOST ? null : protocol;
+        return phase == Phase.LOST ? null : protocol;
     }
 
     public final void setProtocol(P protocol) {
@@ -212,29 +191,61 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         Object remote = remoteAddress();
         return remote != null
                 ? "the connection with " + Addresses.show(remote)
-                : "the endpoint at " + Addresses.show(localAddress());
+                : localAddress() != null ? "the endpoint at " + Addresses.show(localAddress()) : wire().toString();
     }
 
     // Opening
 
-    /** Registers the transport and makes the first callback. Input waits for {@link #startReading}. */
-    final void open(Callback<P> connectionMade) {
+    /** Makes the first callback, in the present context. Input waits for {@link #startReading}. */
+    final void open(P first, Callback<P> connectionMade) {
+        phase = phase.moveTo(Phase.OPEN);
+        protocol = first;
+        variables = scheduler.copyVariables();
         scheduler.resources().add(this);
         scheduler.gauges().connections.incrementAndGet();
         call("connectionMade", connectionMade);
     }
 
     public final void startReading() {
-        started = true;
-        deliverSoon();
-        syncSoon();
+        hold(Inbound.Hold.STARTING, false);
+    }
+
+    // What streams call
+
+    /** Names the buffer that the protocol feeds, whatever wraps it, so that it counts and can be taken back. */
+    public void feed(InputHolder buffer) {
+        holder = buffer;
+    }
+
+    public final @Nullable InputHolder holder() {
+        return holder;
+    }
+
+    /** What the buffer holds has changed. */
+    public final void holderChanged() {
+        if (account != null || inputFootprint() >= Account.LEAST) {
+            syncSoon();
+        }
+    }
+
+    /** Takes the input that arrived and was not delivered. */
+    public List<Arrival> takeUndelivered() {
+        return inbound.takeAll();
+    }
+
+    /** Takes all the input that no task or protocol has consumed. */
+    public final List<Arrival> takeUnread() {
+        List<Arrival> unread = new ArrayList<>(holder == null ? List.of() : holder.takeUnread());
+        unread.addAll(takeUndelivered());
+        return unread;
+    }
+
+    /** Meaningful once it has ended. */
+    public final Outcome outcome() {
+        return new Outcome(failure, cutReason, dropped);
     }
 
     // Output
-
-    final boolean takesOutput() {
-        return state == State.OPEN || state == State.CLOSING;
-    }
 
     final boolean isWritingPaused() {
         return writingPaused;
@@ -250,12 +261,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     /** Pauses the writer if the backlog is above the high mark even after a send. */
     final void checkHighMark() {
-        if (writeBufferSize() + overhead() <= limits.high()) {
+        if (Math.max(writeBufferSize(), queuedFootprint()) <= limits.high()) {
             return;
         }
         trySend();
-        updateBacklog();
-        if (!writingPaused && takesOutput() && writeBufferSize() > limits.high()) {
+        updateAccount();
+        if (!writingPaused && writeBufferSize() > limits.high()) {
             writingPaused = true;
             // Inside the writer's own step, as in asyncio.
             invoke("pauseWriting", BaseProtocol::pauseWriting);
@@ -263,39 +274,77 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     final void trySend() {
-        if (takesOutput() && canPush()) {
+        if (phase.takesOutput() && canPush()) {
             scheduler.onLoop(this::push);
         }
     }
 
-    final long totalSent() {
-        return written - writeBufferSize();
-    }
-
-    /** The wire has made progress with what is in flight. */
-    public final void sent() {
-        if (state != State.OPEN || writingPaused || backlog != null || canPush()) {
-            syncSoon();
-        }
-    }
-
     boolean isFlushed() {
-        return state == State.CLOSING && writeBufferSize() == 0 && !canPush();
+        return phase == Phase.CLOSING && writeBufferSize() == 0 && !canPush();
     }
 
-    final void updateBacklog() {
-        if (takesOutput() && (backlog != null || writeBufferSize() > 0)) {
-            Backlog current = backlog != null ? backlog : new Backlog(this);
-            backlog = current;
-            current.update();
-            if (current.isClear() && !hasEnded()) {
-                backlog = null;
-            }
+    @Override
+    public boolean hasQueued() {
+        return false;
+    }
+
+    @Override
+    public final void progressed() {
+        if (phase != Phase.OPEN || writingPaused || canPush()) {
+            syncSoon();
+        } else {
+            holderChanged();
         }
     }
 
-    void syncSoon() {
-        if (!syncScheduled && !hasEnded()) {
+    // The budget
+
+    long queuedFootprint() {
+        return 0;
+    }
+
+    final long outputFootprint() {
+        return phase.takesOutput() ? queuedFootprint() + wire().outputFootprint() : 0;
+    }
+
+    final long inputFootprint() {
+        return inbound.footprint() + wire().inputFootprint() + (holder == null ? 0 : holder.footprint());
+    }
+
+    /** Whether only more input can free the input that it holds. */
+    final boolean isStarved() {
+        return inbound.isEmpty() && (holder == null || holder.isStarved());
+    }
+
+    /** Changes with each step forward. While output waits, a trickle of input is none. */
+    final long progress() {
+        long unsent = writeBufferSize();
+        return unsent > 0
+                ? written - unsent + wire().hiddenProgress()
+                : written + received + wire().inputFootprint() + (holder == null ? 0 : holder.consumed());
+    }
+
+    final void updateAccount() {
+        if (hasEnded()
+                || (account == null
+                        && writeBufferSize() == 0
+                        && inputFootprint() + queuedFootprint() < Account.LEAST)) {
+            return;
+        }
+        Account current = account != null ? account : new Account(this);
+        account = current;
+        current.update();
+        if (current.isClear()) {
+            account = null;
+        }
+    }
+
+    // Making the wire agree
+
+    final void syncSoon() {
+        if (inBatch) {
+            syncAfterBatch = true;
+        } else if (!syncScheduled && !hasEnded()) {
             syncScheduled = true;
             scheduler.atEndOfPass(sync);
         }
@@ -306,18 +355,18 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         sync();
     }
 
-    /** On the loop's thread, between callbacks: makes the wire agree with what has been asked for. */
-    final void sync() {
-        if (takesOutput()) {
+    /** On the loop's thread, between callbacks. */
+    private void sync() {
+        if (phase.takesOutput()) {
             push();
-            updateBacklog();
         }
-        if (writingPaused && takesOutput() && writeBufferSize() <= limits.low()) {
+        updateAccount();
+        if (writingPaused && phase.takesOutput() && writeBufferSize() <= limits.low()) {
             writingPaused = false;
             call("resumeWriting", BaseProtocol::resumeWriting);
         }
         if (isFlushed()) {
-            end(Ending.CLOSE, null);
+            end(Ending.END, null);
         }
         if (!hasEnded()) {
             wire().setReading(wantsInput());
@@ -326,27 +375,71 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     // Input
 
+    final void hold(Inbound.Hold reason, boolean held) {
+        if (inbound.hold(reason, held)) {
+            deliverSoon();
+            syncSoon();
+        }
+    }
+
     boolean wantsInput() {
-        return state == State.OPEN
-                && started
-                && !readingPaused
-                && !isInputHeld()
-                && !holdsEnough()
-                && (backlog == null || !backlog.isPausedByBudget());
+        return phase == Phase.OPEN && !inbound.isHeld() && inbound.footprint() < Wire.MAX_CHUNK && isWithinBudget();
+    }
+
+    final boolean isWithinBudget() {
+        return account == null || !account.pausesReading();
     }
 
     final boolean mayDeliver() {
-        return started && !readingPaused && !isInputHeld() && (state == State.OPEN || state == State.FAILING);
+        return !inbound.isHeld() && (phase == Phase.OPEN || phase == Phase.FAILING);
     }
 
-    /** Whether an event from the wire may go straight to the protocol. */
-    final boolean mayDeliverNow() {
-        return mayDeliver() && !hasHeld() && scheduler.isBetweenCallbacks() && passToWaitOut != scheduler.pass();
+    private boolean hasHeld() {
+        return !inbound.isEmpty() || inbound.isEndWaiting() || wireGone;
+    }
+
+    @Override
+    public void received(Arrival arrival, boolean inBatch) {
+        received += arrival.size();
+        if (!phase.takesInput()) {
+            inputDropped = true;
+            arrival.discard();
+        } else if (mayDeliver() && !hasHeld() && scheduler.isBetweenCallbacks() && passToWaitOut != scheduler.pass()) {
+            int readyBefore = scheduler.readyCount();
+            this.inBatch = inBatch;
+            try {
+                deliverInContext(arrival);
+            } finally {
+                this.inBatch = false;
+            }
+            noteDelivery(readyBefore);
+            deliverSoon();
+        } else {
+            inbound.add(arrival);
+            deliverSoon();
+            syncSoon();
+            if (inbound.footprint() > Wire.MAX_CHUNK) {
+                // The native back ends read all that a closing peer has sent, whether or not they are asked to.
+                updateAccount();
+            }
+        }
+    }
+
+    @Override
+    public final void readComplete() {
+        if (syncAfterBatch || syncScheduled) {
+            syncAfterBatch = false;
+            if (scheduler.isBetweenCallbacks()) {
+                sync();
+            } else {
+                syncSoon();
+            }
+        }
     }
 
     /** What a callback scheduled must run before the next one, though the wire has more input in this pass. */
-    final void noteDelivery(int readyBefore) {
-        if (scheduler.readyCount() != readyBefore && !(protocol instanceof OnlyQueues)) {
+    private void noteDelivery(int readyBefore) {
+        if (scheduler.readyCount() != readyBefore && queue() == null) {
             passToWaitOut = scheduler.pass();
         }
     }
@@ -354,14 +447,21 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     final void deliverSoon() {
         if (!deliveryScheduled && mayDeliver() && hasHeld()) {
             deliveryScheduled = true;
-            scheduler.enqueue(Job.of(this::deliverSome));
+            scheduler.soon(this::deliverSome);
         }
     }
 
     private void deliverSome() {
         int readyBefore = scheduler.readyCount();
-        while (mayDeliver() && hasHeld() && scheduler.readyCount() == readyBefore) {
-            deliverHeld();
+        while (mayDeliver() && hasHeld() && (scheduler.readyCount() == readyBefore || queue() != null)) {
+            if (!inbound.isEmpty()) {
+                deliverInContext(inbound.take(mergesInput()));
+            } else if (inbound.isEndWaiting()) {
+                inbound.takeEnd();
+                deliverEnd();
+            } else {
+                end(Ending.ABORT, null);
+            }
         }
         noteDelivery(readyBefore);
         deliveryScheduled = false;
@@ -369,10 +469,35 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         syncSoon();
     }
 
+    /** Who takes {@link Message}s as they are, if anyone does. */
+    @Nullable
+    OnlyQueues queue() {
+        return protocol instanceof OnlyQueues stream ? stream : null;
+    }
+
+    boolean mergesInput() {
+        return false;
+    }
+
+    void deliverEnd() {}
+
+    private void deliverInContext(Arrival arrival) {
+        OnlyQueues stream = queue();
+        if (arrival instanceof Message message && stream != null) {
+            stream.queue(message);
+            return;
+        }
+        Variables previous = enter();
+        try {
+            deliver(arrival);
+        } finally {
+            scheduler.exit(previous);
+        }
+    }
+
     // Callbacks
 
-    /** Starts a callback. Pass the result to {@link Scheduler#exit}. */
-    final Variables enter() {
+    private Variables enter() {
         Variables previous = scheduler.enter(variables);
         scheduler.stepTimer().running(this);
         return previous;
@@ -397,55 +522,91 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         P target = protocol;
         try {
             callback.call(target);
-        } catch (Throwable failure) {
-            callbackFailed(target, name, failure);
+        } catch (Throwable thrown) {
+            callbackFailed(target, name, thrown);
         }
     }
 
-    final void callbackFailed(P target, String name, Throwable failure) {
-        report(target.getClass().getName() + "." + name + " failed on " + this, failure);
-        afterCallbackFailure(failure);
+    final void callbackFailed(P target, String name, Throwable thrown) {
+        report(target.getClass().getName() + "." + name + " failed on " + this, thrown);
+        afterCallbackFailure(thrown);
     }
 
-    final void report(String message, Throwable failure) {
-        io.loop().callExceptionHandler(ErrorReport.of(message, failure).withConnection(protocol, this));
+    final void report(String message, Throwable thrown) {
+        scheduler.owner().report(message, thrown, protocol, this);
     }
 
     // Ending
 
     final boolean hasEnded() {
-        return state == State.ENDED || state == State.LOST;
+        return phase.isOver();
     }
 
-    /** Stops taking output, and forgets what was queued. */
-    final void stopOutput(State next) {
-        state = next;
-        discardOutput();
-        if (backlog != null) {
-            backlog.clear();
-            backlog = null;
+    /** Local reads are not to take this side's ending for the peer's. */
+    final void noteCut(String reason) {
+        if (cutReason == null && phase != Phase.LOST) {
+            cutReason = reason;
         }
     }
 
+    /** Moves on to a phase that takes no output, and forgets what was queued. */
+    void stopOutput(Phase next) {
+        dropped += writeBufferSize();
+        phase = phase.moveTo(next);
+    }
+
+    /** Notes how it ends. The first word stands, except that an end can still become a cut until the wire is told. */
     void end(Ending how, @Nullable Throwable cause) {
-        if (!hasEnded()) {
-            ending = how;
-            lossCause = cause;
-            stopOutput(State.ENDED);
-            scheduler.enqueue(Job.of(this::finish));
+        if (hasEnded()) {
+            ending = how == Ending.CUT && ending != Ending.LEAVE ? how : ending;
+            return;
         }
+        ending = how;
+        failure = cause != null ? cause : failure;
+        stopOutput(Phase.ENDED);
+        if (account != null) {
+            account.clear();
+            account = null;
+        }
+        scheduler.soon(this::finish);
+    }
+
+    /** Drops its output, and says so in the log. */
+    final void cutOff(String reason) {
+        if (!hasEnded()) {
+            String message = "Aborted " + this + " with " + writeBufferSize() + " bytes unsent: " + reason;
+            Log.warn(message, null);
+            end(Ending.CUT, new IOException(message));
+        }
+    }
+
+    /** As {@link #cutOff}, and drops its input too. */
+    final void evict(String reason) {
+        cutOff(reason);
+        takeUndelivered().forEach(Arrival::discard);
+        if (holder != null && failure instanceof IOException cause) {
+            holder.dropUnread(cause);
+        }
+    }
+
+    /** Ends this transport, and leaves the wire open. */
+    public void leave() {
+        end(Ending.LEAVE, null);
     }
 
     private void finish() {
-        if (state == State.LOST) {
+        if (phase == Phase.LOST) {
             return;
         }
         try {
-            release(ending);
+            wire().end(ending, inputDropped || !inbound.isEmpty());
         } finally {
-            call("connectionLost", target -> target.connectionLost(lossCause));
-            state = State.LOST;
-            scheduler.gauges().connections.decrementAndGet();
+            if (protocol != null) {
+                call("connectionLost", target -> target.connectionLost(failure));
+                scheduler.gauges().connections.decrementAndGet();
+            }
+            takeUndelivered().forEach(Arrival::discard);
+            phase = phase.moveTo(Phase.LOST);
             scheduler.resources().remove(this);
             settings.whenLost().run();
         }
@@ -453,7 +614,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void terminate(String reason) {
-        if (takesOutput()) {
+        terminate(reason, phase == Phase.OPENING ? Ending.ABORT : Ending.END);
+    }
+
+    final void terminate(String reason, Ending ifAllSent) {
+        if (phase.takesOutput()) {
             push();
         }
         long unsent = writeBufferSize();
@@ -461,9 +626,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             String message = "Discarded " + unsent + " unsent bytes of " + this + ": " + reason;
             IOException loss = new IOException(message);
             report(message, loss);
-            end(Ending.RESET, loss);
+            end(Ending.CUT, loss);
         } else {
-            end(Ending.CLOSE, null);
+            end(ifAllSent, null);
         }
         finish();
     }

@@ -1,7 +1,9 @@
 package io.asyncio.internal.transport;
 
-import io.asyncio.Future;
-import io.asyncio.internal.transport.AbstractTransport.Ending;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.Transport;
 import java.io.EOFException;
 import java.io.IOException;
@@ -15,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Sends a stretch of a file, one piece at a time, so that memory does not grow with its length. Only the loop's thread
  * touches the file: a task's thread may have been interrupted, and the JDK would then close it.
  */
-public final class FileSending implements Interlude {
+public final class FileSending extends Operation<Long> implements Interlude {
     private static final int PIECES_PER_TURN = 4;
     private static final int COPIED_PIECE = 64 * 1024;
 
@@ -24,10 +26,8 @@ public final class FileSending implements Interlude {
     private final FileChannel file;
     private final long offset;
     private final long most;
-    private final Future<Long> result;
     private long handedOver;
     private long largestSize;
-    private boolean pieceOnDisk;
     private boolean turnAwaited;
     private boolean over;
     private @Nullable ByteBuffer buffer;
@@ -38,23 +38,23 @@ public final class FileSending implements Interlude {
         this.file = Objects.requireNonNull(file, "file");
         this.offset = offset;
         this.most = most;
-        this.result = transport.io.loop().createFuture();
     }
 
-    public static Future<Long> start(LoopIo io, Transport given, FileChannel file, long offset, long count) {
-        StreamTransport transport = StreamTransport.readyFor("sendFile", io, given);
+    public static Operation<Long> start(
+            Scheduler scheduler, Transport given, FileChannel file, long offset, long count) {
+        StreamTransport transport = StreamTransport.readyFor("sendFile", scheduler, given);
         if (offset < 0 || count < 0) {
             throw new IllegalArgumentException(
                     "sendFile needs an offset and a count of 0 or more, not " + offset + " and " + count);
         }
         FileSending sending = new FileSending(transport, file, offset, Math.min(count, Long.MAX_VALUE - offset));
         if (transport.isClosing()) {
-            sending.result.setException(new SocketException("Cannot send a file on " + transport + ": it is closed"));
+            sending.completeExceptionally(new SocketException("Cannot send a file on " + transport + ": it is closed"));
         } else {
-            transport.beginInterlude(sending);
-            sending.result.addDoneCallback(done -> sending.stopIfCancelled());
+            transport.setInterlude(sending);
+            sending.whenComplete((sent, failure) -> scheduler.soon(sending::stopIfCancelled));
         }
-        return sending.result;
+        return sending;
     }
 
     @Override
@@ -77,8 +77,8 @@ public final class FileSending implements Interlude {
                 if (!sendPiece()) {
                     file.position(offset + handedOver);
                     over = true;
-                    result.trySetResult(handedOver);
-                    transport.endInterlude();
+                    complete(handedOver);
+                    transport.setInterlude(null);
                 }
             }
         } catch (IOException | RuntimeException cause) {
@@ -89,7 +89,7 @@ public final class FileSending implements Interlude {
     /** A peer that keeps up must not have the loop to itself. */
     private void awaitTurn() {
         turnAwaited = true;
-        transport.io.loop().callSoon(() -> {
+        transport.scheduler.soon(() -> {
             turnAwaited = false;
             transport.syncSoon();
         });
@@ -105,8 +105,7 @@ public final class FileSending implements Interlude {
         }
         largestSize = Math.max(largestSize, size);
         int present = (int) Math.max(0, Math.min(wanted, size - position));
-        pieceOnDisk = present > 0 && wire.takesFile(file);
-        if (pieceOnDisk) {
+        if (present > 0 && wire.takesFile(file)) {
             if (handedOver == 0) {
                 // A file that cannot be read would otherwise show as a failure of the connection.
                 file.read(ByteBuffer.allocate(1), position);
@@ -132,36 +131,31 @@ public final class FileSending implements Interlude {
     }
 
     private void stopIfCancelled() {
-        if (result.isCancelled() && !over) {
+        if (isCancelled() && !over) {
             stop(new SocketException("sendFile on " + transport + " was cancelled part-way"));
         }
     }
 
     private void stop(IOException failure) {
         if (isPartlySent()) {
-            transport.end(Ending.RESET, failure);
+            transport.end(Ending.CUT, failure);
         } else {
             over = true;
-            result.trySetException(failure);
-            transport.endInterlude();
+            completeExceptionally(failure);
+            transport.setInterlude(null);
         }
     }
 
     @Override
     public void cutShort(@Nullable Throwable cause) {
         over = true;
-        result.trySetException(
+        completeExceptionally(
                 cause != null ? cause : new SocketException("Cannot send a file on " + transport + ": it was aborted"));
     }
 
     @Override
     public boolean isPartlySent() {
         return handedOver > 0;
-    }
-
-    @Override
-    public long bytesOnDisk() {
-        return pieceOnDisk ? wire.inFlight() : 0;
     }
 
     @Override

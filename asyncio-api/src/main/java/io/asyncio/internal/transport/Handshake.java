@@ -1,58 +1,109 @@
 package io.asyncio.internal.transport;
 
-import io.asyncio.ErrorReport;
-import io.asyncio.TimerHandle;
-import io.asyncio.internal.runtime.Job;
-import io.asyncio.internal.runtime.Resources;
-import io.asyncio.internal.runtime.Scheduler;
-import io.asyncio.internal.runtime.Variables;
+import io.asyncio.internal.backend.Addresses;
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
+import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.net.Tls;
+import io.asyncio.net.Transport;
 import java.io.IOException;
 import java.net.SocketException;
-import java.security.GeneralSecurityException;
+import java.security.cert.CertPathBuilderException;
 import java.security.cert.CertificateExpiredException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One TLS handshake on a wire, with its time limit. Its owner is told once, in the context that made it, with null or
- * the failure. After a failure the wire closes by itself.
+ * One TLS handshake, with its time limit, on a transport that is opening or open. All input that nobody has consumed
+ * goes into it, so plaintext can never be read afterwards as if it were protected.
  */
-final class Handshake implements Resources.Resource {
-    private final LoopIo io;
+public final class Handshake extends Operation<Transport> implements Interlude {
     private final Scheduler scheduler;
-    private final Wire wire;
+    private final StreamTransport transport;
     private final Tls tls;
     private final SSLEngine engine;
-    private final Consumer<@Nullable IOException> owner;
     private final Variables variables;
-    private final TimerHandle timer;
+    private final Timer timer;
+    private final List<Arrival> received;
+    private boolean ready;
     private boolean over;
 
-    Handshake(LoopIo io, Wire wire, Tls tls, SSLEngine engine, Consumer<@Nullable IOException> owner) {
-        this.io = io;
-        this.scheduler = io.scheduler();
-        this.wire = wire;
+    private Handshake(StreamTransport transport, Tls tls, SSLEngine engine) {
+        this.scheduler = transport.scheduler;
+        this.transport = transport;
         this.tls = tls;
         this.engine = engine;
-        this.owner = owner;
         this.variables = scheduler.copyVariables();
-        this.timer = io.loop().callLater(tls.handshakeTimeout(), this::timedOut);
-        scheduler.resources().add(this);
+        this.timer = scheduler.after(tls.handshakeTimeout(), this::timedOut);
+        this.received = transport.takeUnread();
+        transport.setInterlude(this);
+        whenComplete((secured, failure) -> {
+            if (isCancelled()) {
+                scheduler.soon(this::resultRefused);
+            }
+        });
     }
 
-    /** On the loop's thread. {@code received} is input that was read already, and belongs to the handshake. */
-    void begin(List<byte[]> received) {
+    /** On the loop's thread, for a transport that has no protocol yet. */
+    public static Operation<Transport> first(StreamTransport transport, Tls tls, SSLEngine engine) {
+        Handshake handshake = new Handshake(transport, tls, engine);
+        handshake.proceed();
+        return handshake;
+    }
+
+    /** Turns an open connection to TLS, in place. */
+    public static Operation<Transport> upgrade(Scheduler scheduler, Transport given, Tls tls) {
+        StreamTransport transport = StreamTransport.readyFor("startTls", scheduler, given);
+        if (!transport.wire().speaksTls()) {
+            throw Wire.noTls(transport + " of " + scheduler);
+        }
+        SSLEngine engine = transport.settings.newEngine(tls);
+        if (transport.isClosing()) {
+            return Operation.of(() -> {
+                throw new SocketException("Cannot start TLS on " + transport + ": it is closed");
+            });
+        }
+        Handshake handshake = new Handshake(transport, tls, engine);
+        // Not at once: the wire may be in the middle of a read.
+        scheduler.soon(() -> {
+            handshake.ready = true;
+            transport.syncSoon();
+        });
+        return handshake;
+    }
+
+    @Override
+    public boolean isReady() {
+        return ready && !transport.isClosing();
+    }
+
+    @Override
+    public void proceed() {
+        ready = false;
+        received.addAll(transport.takeUnread());
+        List<byte[]> bytes = new ArrayList<>();
+        for (Arrival early : received) {
+            if (early instanceof Chunk chunk) {
+                bytes.add(chunk.takeAll());
+            }
+            early.discard();
+        }
+        received.clear();
         // The wire answers from deep in its own work, which is no place for a protocol's callbacks.
-        wire.secure(engine, received, cause -> scheduler.enqueue(Job.of(() -> settle(cause))));
+        transport.wire().secure(engine, bytes, cause -> scheduler.soon(() -> settle(cause)));
     }
 
     private void timedOut() {
-        wire.abort();
+        transport.wire().end(transport.hasQueued() ? Ending.CUT : Ending.ABORT, false);
         settle(new SocketException(
                 "it took longer than " + tls.handshakeTimeout() + ". The option handshakeTimeout sets that time"));
     }
@@ -61,28 +112,52 @@ final class Handshake implements Resources.Resource {
         if (over) {
             return;
         }
+        over = true;
+        scheduler.cancel(timer);
+        if (cause != null) {
+            IOException failure = describe(cause);
+            // The wire is closing by itself, and an abort could cut off its alert.
+            transport.end(Ending.LEAVE, failure);
+            announce(failure);
+        } else if (isCancelled()) {
+            resultRefused();
+        } else {
+            transport.useTlsMarks();
+            complete(transport);
+            transport.setInterlude(null);
+        }
+    }
+
+    private void resultRefused() {
+        transport.end(Ending.ABORT, new SocketException("startTls on " + transport + " was cancelled"));
+    }
+
+    @Override
+    public void cutShort(@Nullable Throwable cause) {
+        over = true;
+        scheduler.cancel(timer);
+        // Plaintext, or a part of the handshake: nothing for the protocol.
+        received.addAll(transport.takeUnread());
+        received.forEach(Arrival::discard);
+        received.clear();
+        completeExceptionally(
+                cause != null ? cause : new SocketException("Cannot start TLS on " + transport + ": it was closed"));
+    }
+
+    private void announce(IOException failure) {
         Variables previous = scheduler.enter(variables);
         try {
-            IOException failure = cause == null ? null : describe(cause);
-            finish(failure);
-            if (failure != null) {
-                announce(failure);
-            }
+            tls.handshakeFailureHandler().accept(transport.remoteAddress(), failure);
+        } catch (Throwable thrown) {
+            scheduler.report("The handshakeFailureHandler of a Tls failed", thrown);
         } finally {
             scheduler.exit(previous);
         }
     }
 
-    private void announce(IOException failure) {
-        try {
-            tls.handshakeFailureHandler().accept(wire.remoteAddress(), failure);
-        } catch (Throwable thrown) {
-            io.loop().callExceptionHandler(ErrorReport.of("The handshakeFailureHandler of a Tls failed", thrown));
-        }
-    }
-
     private IOException describe(Throwable cause) {
-        String message = subject() + " failed: " + reason(cause);
+        String message =
+                "The TLS handshake with " + Addresses.show(transport.remoteAddress()) + " failed: " + reason(cause);
         IOException failure = cause instanceof IOException && !(cause instanceof SSLException)
                 ? new SocketException(message)
                 : new SSLHandshakeException(message);
@@ -96,45 +171,20 @@ final class Handshake implements Resources.Resource {
             if (link instanceof CertificateExpiredException) {
                 return "a certificate in its chain has expired (" + link.getMessage() + ")";
             }
+            if (link instanceof CertPathBuilderException && link.getCause() == null) {
+                return "its certificate is not from a trusted authority. Tls.withTrust names those to trust";
+            }
         }
-        String words = cause.getMessage() != null ? cause.getMessage() : cause.toString();
-        return cause.getCause() instanceof GeneralSecurityException && words.contains("path building failed")
-                ? "its certificate is not from a trusted authority. Tls.withTrust names those to trust"
-                : words;
-    }
-
-    private String subject() {
-        return "The TLS handshake with " + Addresses.show(wire.remoteAddress());
-    }
-
-    /** Gives it up, unless its owner has been told already. */
-    @Override
-    public void close() {
-        if (!over) {
-            finish(new SocketException(subject() + " was given up"));
-            scheduler.onLoop(wire::abort);
-        }
+        return cause.getMessage() != null ? cause.getMessage() : cause.toString();
     }
 
     @Override
-    public void terminate(String reason) {
-        close();
+    public boolean sharesWire() {
+        return false;
     }
 
-    /** Stops watching and tells nobody, for the owner is ending the wire. */
-    void forget() {
-        over = true;
-        timer.cancel();
-        scheduler.resources().remove(this);
-    }
-
-    private void finish(@Nullable IOException failure) {
-        over = true;
-        try {
-            owner.accept(failure);
-        } finally {
-            // Last, so that the loop does not seem empty between the handshake and its transport.
-            forget();
-        }
+    @Override
+    public String toString() {
+        return "startTls";
     }
 }

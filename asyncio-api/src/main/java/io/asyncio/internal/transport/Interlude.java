@@ -4,7 +4,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Work that has a stream's wire to itself, once the earlier writes have gone: a TLS handshake, or a file. Meanwhile the
- * transport delivers no input and refuses writes. Its {@code toString} is the method that the user called.
+ * transport refuses writes, and gives a protocol no input. Its {@code toString} is the method that the user called.
  */
 interface Interlude {
     /** Whether it has a use for an idle wire. */
@@ -21,13 +21,8 @@ interface Interlude {
         return false;
     }
 
-    /** Whether the end of the stream can follow it, as it would follow a write. */
-    default boolean allowsEof() {
+    /** Whether it is only output: input means the same meanwhile, and the end of the stream can follow it. */
+    default boolean sharesWire() {
         return true;
-    }
-
-    /** The bytes in flight that take no memory. */
-    default long bytesOnDisk() {
-        return 0;
     }
 }

@@ -1,4 +1,9 @@
 package io.asyncio.internal.transport;
 
-/** Marks a protocol that only queues its input, so that what it schedules need not run before the next piece. */
-public interface OnlyQueues {}
+import io.asyncio.internal.backend.Message;
+
+/** A protocol that only queues {@link Message}s, so that what it schedules need not run before the next. */
+public interface OnlyQueues {
+    /** The protocol now owns {@code message}. */
+    void queue(Message message);
+}

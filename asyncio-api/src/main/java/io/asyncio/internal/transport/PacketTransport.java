@@ -1,32 +1,33 @@
 package io.asyncio.internal.transport;
 
+import io.asyncio.internal.backend.Addresses;
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.DatagramWire;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.DatagramTransport;
+import io.asyncio.net.ReceivedDatagram;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DatagramTransport} over a {@link DatagramWire}. */
 public final class PacketTransport extends AbstractTransport<DatagramProtocol> implements DatagramTransport {
     private final DatagramWire wire;
-    private final ArrayDeque<Event> held = new ArrayDeque<>();
     private boolean sending;
-    private @Nullable IOException sendError;
+    private @Nullable Arrival sendError;
 
-    private record Event(String name, Callback<DatagramProtocol> callback) {}
-
-    private PacketTransport(LoopIo io, DatagramWire wire, DatagramProtocol protocol) {
-        super(io, protocol, TransportSettings.CLIENT);
+    public PacketTransport(Scheduler scheduler, DatagramWire wire) {
+        super(scheduler, TransportSettings.CLIENT);
         this.wire = wire;
+        wire.attach(this);
     }
 
     /** On the loop's thread: calls {@code connectionMade}. Input waits for {@link #startReading}. */
-    public static PacketTransport open(LoopIo io, DatagramWire wire, DatagramProtocol protocol) {
-        PacketTransport transport = new PacketTransport(io, wire, protocol);
-        wire.attach(transport);
-        transport.open(target -> target.connectionMade(transport));
-        return transport;
+    public void open(DatagramProtocol first) {
+        open(first, target -> target.connectionMade(this));
     }
 
     @Override
@@ -64,7 +65,7 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
     }
 
     private void send(byte[] data, InetSocketAddress recipient) {
-        if (!takesOutput()) {
+        if (!phase.takesOutput()) {
             noteDroppedWrite();
             return;
         }
@@ -75,93 +76,55 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
         } finally {
             sending = false;
         }
-        IOException error = sendError;
+        Arrival error = sendError;
         if (error != null) {
             sendError = null;
-            invoke("errorReceived", target -> target.errorReceived(error));
+            deliver(error);
         }
         checkHighMark();
     }
 
-    // What the wire calls
-
-    public void received(byte[] data, InetSocketAddress sender) {
-        offer("datagramReceived", target -> target.datagramReceived(data, sender));
-    }
-
-    /** A send or a receive failed, and the socket is still usable. */
-    public void errorReceived(IOException error) {
+    /** The socket is still usable. */
+    @Override
+    public void sendFailed(Throwable cause) {
         if (sending && sendError == null) {
-            sendError = error;
+            sendError = Message.failure(cause);
         } else {
-            offer("errorReceived", target -> target.errorReceived(error));
+            received(Message.failure(cause), false);
         }
     }
 
-    /** The socket is closed. */
+    @Override
+    public void inputEnded(@Nullable IOException flaw) {
+        // Datagrams have no end.
+    }
+
+    @Override
     public void wireEnded(@Nullable Throwable cause) {
-        end(Ending.ABORT, cause);
-    }
-
-    /** Ends this transport, and leaves the wire open. */
-    public void leave() {
-        end(Ending.LEAVE, null);
-    }
-
-    private void offer(String name, Callback<DatagramProtocol> callback) {
-        if (mayDeliverNow()) {
-            int readyBefore = scheduler.readyCount();
-            call(name, callback);
-            noteDelivery(readyBefore);
-        } else if (state == State.OPEN) {
-            held.addLast(new Event(name, callback));
-            deliverSoon();
-            syncSoon();
+        wireGone = true;
+        failure = cause;
+        if (phase != Phase.OPENING) {
+            end(Ending.ABORT, cause);
         }
     }
 
     @Override
-    boolean hasHeld() {
-        return !held.isEmpty();
-    }
-
-    @Override
-    void deliverHeld() {
-        Event event = held.removeFirst();
-        call(event.name, event.callback);
-    }
-
-    @Override
-    boolean holdsEnough() {
-        return hasHeld();
-    }
-
-    @Override
-    public long writeBufferSize() {
-        return takesOutput() ? wire.inFlight() : 0;
-    }
-
-    @Override
-    boolean canPush() {
-        return false;
-    }
-
-    @Override
-    void push() {
-        // Each datagram goes to the wire inside sendTo.
-    }
-
-    @Override
-    void discardOutput() {
-        // The wire holds it all.
-    }
-
-    @Override
-    void release(Ending how) {
-        held.clear();
-        if (how != Ending.LEAVE) {
-            wire.abort();
+    void deliver(Arrival arrival) {
+        Object value = ((Message) arrival).value();
+        if (value instanceof ReceivedDatagram datagram) {
+            InetSocketAddress sender = (InetSocketAddress) datagram.sender();
+            invoke("datagramReceived", target -> target.datagramReceived(datagram.data(), sender));
+        } else {
+            Throwable cause = ((Message.Failure) value).cause();
+            IOException error = cause instanceof IOException io ? io : new IOException(cause);
+            invoke("errorReceived", target -> target.errorReceived(error));
         }
+    }
+
+    /** What cannot be delivered waits in the kernel, which drops what does not fit. */
+    @Override
+    boolean wantsInput() {
+        return super.wantsInput() && inbound.isEmpty();
     }
 
     @Override

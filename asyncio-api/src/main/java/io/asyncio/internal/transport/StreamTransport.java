@@ -1,55 +1,73 @@
 package io.asyncio.internal.transport;
 
-import io.asyncio.TimerHandle;
+import io.asyncio.internal.backend.ArrayChunk;
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
+import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
+import java.io.IOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.function.LongSupplier;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A {@link Transport} over a {@link Wire}. {@link StreamInput} and {@link StreamOutput} move the bytes. This has what
- * concerns both directions: interludes, failure and the end.
- */
+/** A {@link Transport} over a {@link Wire}. It has the {@link Outbound}, and knows an end from a cut. */
 public final class StreamTransport extends AbstractTransport<Protocol> implements Transport {
+    /** From this size, a write is worth a send of its own, which spares it a copy. */
+    private static final int LARGE_WRITE = 16 * 1024;
+
     /** After a failed send, input is read for no longer and no further than a socket's buffer could explain. */
     private static final Duration LAST_INPUT_WAIT = Duration.ofSeconds(1);
 
     private static final long LAST_INPUT_LIMIT = 16 << 20;
 
     private final Wire wire;
-    private final StreamInput input;
-    private final StreamOutput output;
-    private boolean wireEnded;
-    private @Nullable Throwable failure;
-    private @Nullable TimerHandle lastInputTimer;
+    private final Writers writers;
+    private final Outbound outbound;
+
+    /** The pass of the last write, or -1 while this is not among the {@link #writers}. */
+    private long lastWritePass = -1;
+
+    private boolean lostInSending;
+    private @Nullable Timer lastInputTimer;
     private @Nullable Interlude interlude;
 
-    /** The wire will call {@link #readComplete}, so what the protocol asks for needs no place in the loop's queue. */
-    private boolean inRead;
+    private @Nullable OnlyQueues messages;
 
-    private boolean syncAfterRead;
+    /** The protocol that feeds the {@link #holder}. */
+    private @Nullable Protocol feeder;
 
-    private StreamTransport(LoopIo io, Wire wire, Protocol protocol, TransportSettings settings) {
-        super(io, protocol, settings);
+    /** The chunk that a {@link BufferedProtocol} is being given, piece by piece. */
+    private @Nullable Chunk filling;
+
+    /** On the loop's thread, before the wire can have input. */
+    public StreamTransport(Scheduler scheduler, Wire wire, TransportSettings settings) {
+        super(scheduler, settings);
         this.wire = wire;
-        this.input = new StreamInput(this, wire);
-        this.output = new StreamOutput(this, wire);
+        this.writers = Writers.of(scheduler);
+        this.outbound = new Outbound(wire, writers.blocks);
+        wire.attach(this);
     }
 
     /** On the loop's thread: calls {@code connectionMade}. Input waits for {@link #startReading}. */
-    public static StreamTransport open(LoopIo io, Wire wire, Protocol protocol, TransportSettings settings) {
-        StreamTransport transport = new StreamTransport(io, wire, protocol, settings);
-        wire.attach(transport);
+    public void open(Protocol first) {
         if (wire.sslSession() != null) {
-            transport.useTlsMarks();
+            useTlsMarks();
         }
-        transport.open(target -> target.connectionMade(transport));
-        return transport;
+        open(first, target -> target.connectionMade(this));
     }
 
     @Override
@@ -61,25 +79,120 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     public void write(byte[] data, int offset, int length) {
-        output.write(data, offset, length);
+        Objects.checkFromIndexSize(offset, length, data.length);
+        if (admitWrite(length)) {
+            if (length >= LARGE_WRITE && !wire.keepsBoundaries()) {
+                writeLarge(data, offset, length);
+            } else {
+                outbound.add(data, offset, length);
+                written += length;
+            }
+            afterWrite();
+        }
     }
 
     /** Queues output that only this transport's wire understands. It is discarded if it cannot be queued. */
     public void write(Outbox.Parcel parcel) {
-        output.write(parcel);
+        boolean admitted = false;
+        try {
+            admitted = admitWrite(parcel.size());
+        } finally {
+            if (!admitted) {
+                parcel.discard();
+            }
+        }
+        if (admitted) {
+            outbound.add(parcel);
+            written += parcel.size();
+            afterWrite();
+        }
+    }
+
+    /** On the loop's thread, after {@link #checkWritable}: {@code encode} gives the wire a message, and its size. */
+    public long writeEncoded(LongSupplier encode) {
+        if (!outbound.isEmpty()) {
+            handOverOutput();
+        }
+        long size = encode.getAsLong();
+        written += size;
+        afterWrite();
+        return size;
+    }
+
+    /** Throws what a write would. */
+    public void checkWritable() {
+        scheduler.checkThread("Transport.write");
+        checkNoInterlude("write to");
+        if (outbound.hasEnd()) {
+            throw new IllegalStateException("Cannot write to " + this + " after writeEof()");
+        }
+        if (!wire.canWrite()) {
+            throw new UnsupportedOperationException("Cannot write to " + this + ", which is only for reading");
+        }
+    }
+
+    private boolean admitWrite(long length) {
+        checkWritable();
+        if (length == 0 && !wire.keepsBoundaries()) {
+            return false;
+        }
+        if (phase != Phase.OPEN && !(phase == Phase.CLOSING && wire.canRead())) {
+            noteDroppedWrite();
+            return false;
+        }
+        return true;
+    }
+
+    private void writeLarge(byte[] data, int offset, int length) {
+        int end = offset + length;
+        int[] next = {offset};
+        if (outbound.isEmpty() && wire.inFlight() == 0) {
+            scheduler.onLoop(() -> cutIfThrows(() -> {
+                while (next[0] < end && phase.takesOutput() && wire.inFlight() == 0) {
+                    int count = Math.min(end - next[0], Wire.MAX_CHUNK);
+                    written += count;
+                    wire.send(data, next[0], count);
+                    next[0] += count;
+                }
+            }));
+        }
+        // In steps, so that the budget can refuse a huge write before its copy exhausts the heap.
+        while (next[0] < end && phase.takesOutput()) {
+            int count = Math.min(end - next[0], 4 * Wire.MAX_CHUNK);
+            outbound.add(data, next[0], count);
+            next[0] += count;
+            written += count;
+            updateAccount();
+        }
+    }
+
+    private void afterWrite() {
+        if (phase.takesOutput() && wire.canRead()) {
+            if (lastWritePass < 0) {
+                writers.add(this);
+            }
+            lastWritePass = scheduler.pass();
+        }
+        syncSoon();
+        checkHighMark();
     }
 
     @Override
     public void writeEof() {
-        if (interlude != null && !interlude.allowsEof()) {
+        scheduler.checkThread("Transport.writeEof");
+        if (interlude != null && !interlude.sharesWire()) {
             checkNoInterlude("half-close");
         }
-        output.writeEof();
-    }
-
-    /** Throws what a write would, for output that enters the wire before this transport is told of it. */
-    public void checkWritable() {
-        output.checkWritable();
+        if (!canWriteEof()) {
+            throw new UnsupportedOperationException(
+                    "Cannot half-close " + this + "; ask canWriteEof() first, and otherwise close()");
+        }
+        if (!wire.canRead()) {
+            close();
+        } else if (phase == Phase.OPEN) {
+            outbound.addEnd();
+            syncSoon();
+        }
     }
 
     @Override
@@ -89,29 +202,57 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     public long writeBufferSize() {
-        return takesOutput() ? output.size() + wire.inFlight() : 0;
+        return phase.takesOutput() ? outbound.size() + wire.inFlight() : 0;
     }
 
     @Override
-    long overhead() {
-        return output.overhead() - (interlude == null ? 0 : interlude.bytesOnDisk());
+    long queuedFootprint() {
+        return outbound.footprint();
+    }
+
+    @Override
+    public boolean hasQueued() {
+        return !outbound.isEmpty() || (interlude != null && interlude.isPartlySent());
     }
 
     @Override
     boolean canPush() {
-        return wire.inFlight() == 0
-                && (!output.isEmpty() || (interlude != null ? interlude.isReady() : output.isEofWaiting()));
+        return wire.needsFlush()
+                || (wire.inFlight() == 0
+                        && (!outbound.isEmpty()
+                                || (interlude != null ? interlude.isReady() : outbound.isEndWaiting())));
     }
 
     @Override
     void push() {
-        while (takesOutput() && canPush()) {
-            if (output.isEmpty() && interlude != null) {
-                interlude.proceed();
-                return;
+        try {
+            while (phase.takesOutput() && canPush()) {
+                if (wire.needsFlush()) {
+                    wire.flush();
+                } else if (outbound.isEmpty() && interlude != null) {
+                    interlude.proceed();
+                    return;
+                } else {
+                    outbound.sendNext();
+                }
             }
-            output.sendNext();
+        } catch (RuntimeException | Error thrown) {
+            pushFailed(thrown);
         }
+    }
+
+    private void cutIfThrows(Runnable sending) {
+        try {
+            sending.run();
+        } catch (RuntimeException | Error thrown) {
+            pushFailed(thrown);
+        }
+    }
+
+    /** Most likely there was no memory for a buffer, and the stream now has a hole. */
+    private void pushFailed(Throwable thrown) {
+        end(Ending.CUT, thrown);
+        report("Could not send on " + this, thrown);
     }
 
     @Override
@@ -119,69 +260,49 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         return super.isFlushed() && wire.finishOutput();
     }
 
-    @Override
-    void retrySend() {
-        wire.retrySend();
+    long lastWritePass() {
+        return lastWritePass;
     }
 
-    @Override
-    void discardOutput() {
-        output.discard();
-    }
-
-    @Override
-    void syncSoon() {
-        if (inRead) {
-            syncAfterRead = true;
-        } else {
-            super.syncSoon();
-        }
+    /** On the loop's thread: gives the wire all the output, though some is in flight. */
+    void handOverOutput() {
+        lastWritePass = -1;
+        writers.remove(this);
+        cutIfThrows(() -> {
+            wire.flush();
+            while (phase.takesOutput() && !outbound.isEmpty()) {
+                outbound.sendNext();
+            }
+        });
+        syncSoon();
     }
 
     // TLS and files
 
     /** {@code given}, if {@code method} may begin an {@link Interlude} on it. */
-    static StreamTransport readyFor(String method, LoopIo io, Transport given) {
-        io.scheduler().checkThread("EventLoop." + method);
-        if (!(given instanceof StreamTransport ours) || ours.scheduler != io.scheduler()) {
-            throw new IllegalArgumentException(method + " needs a transport that " + io.loop() + " made, not " + given);
+    static StreamTransport readyFor(String method, Scheduler scheduler, Transport given) {
+        if (!(given.unwrap(AbstractTransport.class) instanceof StreamTransport ours) || ours.scheduler != scheduler) {
+            throw new IllegalArgumentException(method + " needs a transport that " + scheduler + " made, not " + given);
         }
         ours.checkNoInterlude("call " + method + " on");
-        if (ours.output.hasEof() || (ours.wire.isPipe() && !ours.canWriteEof())) {
+        if (ours.outbound.hasEnd() || !ours.wire.canWrite()) {
             throw new IllegalStateException("Cannot call " + method + " on " + ours + ", whose output has ended");
         }
         return ours;
     }
 
-    void checkNoInterlude(String what) {
+    private void checkNoInterlude(String what) {
         if (interlude != null) {
             throw new IllegalStateException(
                     "Cannot " + what + " " + this + " during " + interlude + "; await that first");
         }
     }
 
-    void beginInterlude(Interlude begun) {
-        interlude = begun;
+    /** Null ends it. A stream's buffer does not answer its input, so that need not wait for a file. */
+    void setInterlude(@Nullable Interlude next) {
+        interlude = next;
+        hold(Inbound.Hold.INTERLUDE, next != null && !(next.sharesWire() && protocol == feeder));
         syncSoon();
-    }
-
-    void endInterlude() {
-        interlude = null;
-        deliverSoon();
-        syncSoon();
-    }
-
-    private void cutInterlude(@Nullable Throwable cause) {
-        Interlude cut = interlude;
-        interlude = null;
-        if (cut != null) {
-            cut.cutShort(cause);
-        }
-    }
-
-    @Override
-    boolean isInputHeld() {
-        return interlude != null;
     }
 
     /** Marks that the user chose stay. */
@@ -191,93 +312,158 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
     }
 
-    /** How long a closing wire may wait for its peer. */
-    public Duration stallTimeout() {
-        return settings.stallTimeout();
+    // Input
+
+    @Override
+    public void feed(InputHolder buffer) {
+        super.feed(buffer);
+        feeder = protocol;
     }
 
-    // What the wire calls
+    /** Names who takes the wire's {@link Message}s, whatever wraps the protocol: a wrapper passes on only bytes. */
+    public void feedMessages(OnlyQueues taker) {
+        messages = taker;
+    }
 
-    /** Input arrived. The wire calls {@link #readComplete} after the last chunk of a batch. */
-    public void received(Chunk chunk) {
-        if (state != State.OPEN && state != State.FAILING) {
-            input.noteDropped();
-        } else if (mayDeliverNow()) {
-            int readyBefore = scheduler.readyCount();
-            inRead = true;
-            try {
-                input.deliver(chunk);
-            } finally {
-                inRead = false;
+    @Override
+    @Nullable
+    OnlyQueues queue() {
+        return messages;
+    }
+
+    @Override
+    boolean wantsInput() {
+        return switch (phase) {
+            // It reads and drops, or a peer that writes before it reads would never take the flush.
+            case CLOSING -> true;
+            case FAILING -> inbound.footprint() < LAST_INPUT_LIMIT;
+            // Likewise, a peer that answers a file as it reads would stop taking it.
+            default ->
+                super.wantsInput()
+                        || (interlude != null
+                                && interlude.isPartlySent()
+                                && !inbound.isHeldBy(Inbound.Hold.PAUSE)
+                                && isWithinBudget());
+        };
+    }
+
+    @Override
+    boolean mergesInput() {
+        return !wire.keepsBoundaries();
+    }
+
+    @Override
+    void deliver(Arrival arrival) {
+        Protocol target = protocol;
+        try {
+            Chunk chunk = (Chunk) arrival;
+            if (target instanceof BufferedProtocol buffered) {
+                filling = chunk;
+                fill(buffered, chunk);
+            } else {
+                chunk.deliverTo(target);
             }
-            noteDelivery(readyBefore);
-            deliverSoon();
-        } else {
-            input.hold(chunk);
-            deliverSoon();
+        } catch (Throwable thrown) {
+            callbackFailed(
+                    target, target instanceof BufferedProtocol ? "getBuffer or bufferUpdated" : "dataReceived", thrown);
+        } finally {
+            filling = null;
+        }
+    }
+
+    private void fill(BufferedProtocol target, Chunk chunk) throws Exception {
+        int readyBefore = scheduler.readyCount();
+        do {
+            ByteBuffer buffer = bufferOf(target);
+            int count = Math.min(buffer.remaining(), chunk.remaining());
+            chunk.moveTo(buffer, count);
+            target.bufferUpdated(count);
+        } while (chunk.remaining() > 0 && protocol == target && mayDeliver() && scheduler.readyCount() == readyBefore);
+        if (chunk.remaining() > 0) {
+            inbound.putBack(chunk);
             syncSoon();
         }
     }
 
-    /** The batch of input is over, so the replies to it leave now. */
-    public void readComplete() {
-        if (syncAfterRead) {
-            syncAfterRead = false;
-            if (scheduler.isBetweenCallbacks()) {
-                sync();
-            } else {
-                syncSoon();
+    private static ByteBuffer bufferOf(BufferedProtocol target) throws Exception {
+        ByteBuffer buffer = target.getBuffer(-1);
+        if (!buffer.hasRemaining()) {
+            throw new IllegalStateException(
+                    "getBuffer returned " + buffer + ", which has no room; clear or compact it");
+        }
+        return buffer;
+    }
+
+    @Override
+    void deliverEnd() {
+        call("eofReceived", target -> {
+            if (target instanceof BufferedProtocol buffered) {
+                bufferOf(buffered);
             }
-        }
+            if (!target.eofReceived() || !wire.canWrite()) {
+                close();
+            }
+        });
     }
 
-    /** For a wire whose {@link #readComplete} may not come in this pass, or at all. */
-    public void readMayBeComplete() {
-        if (syncAfterRead) {
-            super.syncSoon();
+    @Override
+    public List<Arrival> takeUndelivered() {
+        if (filling != null && filling.remaining() > 0) {
+            inbound.putBack(new ArrayChunk(filling.takeAll()));
         }
+        return super.takeUndelivered();
     }
 
-    /** The peer ended its output in good order. */
-    public void eofReceived() {
-        if (state == State.FAILING) {
+    // What the wire tells of the end
+
+    @Override
+    public void inputEnded(@Nullable IOException flaw) {
+        // A closing transport has no reader to mislead, and may have a reply to finish.
+        if (flaw != null && phase.takesInput()) {
+            wireEnded(flaw);
+            wire.end(Ending.CUT, false);
+        } else if (phase == Phase.FAILING) {
             // The failed send took the socket's error, which leaves an end of stream that the peer never sent.
             wireEnded(null);
-        } else if (!input.hasEof() && !wireEnded) {
-            input.holdEof();
+        } else if (!wireGone) {
+            inbound.addEnd();
             deliverSoon();
         }
     }
 
-    /** Nothing more will come from the wire, and nothing more can be sent. */
+    @Override
     public void wireEnded(@Nullable Throwable cause) {
-        wireEnded = true;
+        if (hasEnded()) {
+            return;
+        }
+        wireGone = true;
         failure = failure != null ? failure : cause;
         long unsent = writeBufferSize();
         if (unsent > 0) {
             sendFailed(new SocketException("The connection was closed with " + unsent + " bytes unsent"));
-        } else if (state == State.FAILING && readingPaused && (input.size() == 0 || isWritingPaused())) {
+        } else if (phase == Phase.FAILING && isPaused() && (inbound.isEmpty() || isWritingPaused())) {
             // A protocol that is waiting to write may never read again.
-            end(Ending.ABORT, failure);
+            end(Ending.CUT, null);
         } else {
             deliverSoon();
         }
     }
 
-    /** Output was lost. Input that came before is still read, for it may be the reply that explains why. */
+    /** Input that came before is still read, for it may be the reply that explains the failure. */
+    @Override
     public void sendFailed(Throwable cause) {
-        if (!takesOutput()) {
+        if (!phase.takesOutput()) {
             return;
         }
         failure = failure != null ? failure : cause;
-        if (state == State.CLOSING) {
-            end(Ending.RESET, failure);
+        lostInSending = true;
+        if (phase == Phase.CLOSING) {
+            end(Ending.CUT, null);
             return;
         }
-        cutInterlude(failure);
-        stopOutput(State.FAILING);
-        lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, this::lastInputIsOverdue);
-        if (wireEnded || input.hasEof()) {
+        stopOutput(Phase.FAILING);
+        lastInputTimer = scheduler.after(LAST_INPUT_WAIT, this::lastInputIsOverdue);
+        if (wireGone || inbound.hasEnd()) {
             wireEnded(null);
         } else {
             syncSoon();
@@ -285,101 +471,86 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     private void lastInputIsOverdue() {
-        if (readingPaused) {
-            end(Ending.RESET, failure);
+        if (isPaused()) {
+            end(Ending.CUT, null);
         } else {
             // Again, since the protocol may pause before it has had all that is held.
-            lastInputTimer = io.loop().callLater(LAST_INPUT_WAIT, this::lastInputIsOverdue);
+            lastInputTimer = scheduler.after(LAST_INPUT_WAIT, this::lastInputIsOverdue);
             wireEnded(null);
         }
     }
 
-    // Input
-
-    @Override
-    boolean wantsInput() {
-        // A closing connection reads and drops, or a peer that writes before it reads would never take the flush.
-        return state == State.CLOSING
-                || (state == State.FAILING && input.size() < LAST_INPUT_LIMIT)
-                || super.wantsInput();
-    }
-
-    @Override
-    boolean holdsEnough() {
-        return input.size() >= Wire.MAX_CHUNK;
-    }
-
-    @Override
-    boolean hasHeld() {
-        return input.hasHeld() || wireEnded;
-    }
-
-    @Override
-    void deliverHeld() {
-        if (input.hasHeld()) {
-            input.deliverHeld();
-        } else {
-            end(Ending.ABORT, failure);
-        }
-    }
-
-    /** Takes the input that arrived and was not delivered: the protocol was paused, or the transport has ended. */
-    public List<byte[]> takeUndelivered() {
-        return input.takeUndelivered();
+    private boolean isPaused() {
+        return inbound.isHeldBy(Inbound.Hold.PAUSE);
     }
 
     // Ending
 
     @Override
-    public void close() {
-        super.close();
-        if (state == State.FAILING) {
-            end(Ending.RESET, failure);
-        }
-    }
-
-    /** On the loop's thread: gives the wire all the output, ends this transport, and leaves the wire open. */
-    public void leave() {
-        handOverOutput();
-        end(Ending.LEAVE, null);
-    }
-
-    /** On the loop's thread: gives the wire all the output, though some is in flight. */
-    void handOverOutput() {
-        output.handOver();
-        syncSoon();
+    public void reset() {
+        scheduler.checkThread("Transport.reset");
+        cut("it was reset", null);
     }
 
     @Override
     void afterCallbackFailure(Throwable thrown) {
+        cut("a callback failed", thrown);
+    }
+
+    private void cut(String reason, @Nullable Throwable cause) {
+        noteCut(reason);
+        outbound.withdrawEnd();
         trySend();
-        end(Ending.ABORT, thrown);
+        end(Ending.CUT, cause);
+    }
+
+    /**
+     * Its server is going away. That is no choice of a handler's, so neither side may take it for an end of theirs.
+     *
+     * @param patient whether a backlog may still be flushed. If not, its loss is reported.
+     */
+    public void dismiss(String reason, boolean patient) {
+        boolean midReply = holder != null && holder.isMidReply() && !isClosing();
+        noteCut(reason);
+        if (!patient && writeBufferSize() > 0) {
+            // In a step of its own, since that calls the protocol.
+            scheduler.soon(() -> terminate(reason, midReply ? Ending.CUT : Ending.END));
+        } else if (midReply) {
+            reset();
+        } else {
+            close();
+        }
+    }
+
+    /** Whether this side lost bytes in sending that the peer cannot miss, and that no log has told of. */
+    public boolean hasUntoldLoss() {
+        return lostInSending && settings.origin() != TransportSettings.Origin.ACCEPTED && !wire.showsCuts();
+    }
+
+    /** On the loop's thread: gives the wire all the output first. */
+    @Override
+    public void leave() {
+        handOverOutput();
+        super.leave();
+    }
+
+    @Override
+    void stopOutput(Phase next) {
+        super.stopOutput(next);
+        writers.remove(this);
+        outbound.discard();
+        Interlude cut = interlude;
+        if (cut != null) {
+            setInterlude(null);
+            cut.cutShort(failure);
+        }
     }
 
     @Override
     void end(Ending how, @Nullable Throwable cause) {
-        if (lastInputTimer != null) {
-            lastInputTimer.cancel();
-        }
-        boolean cut = state == State.FAILING || (interlude != null && interlude.isPartlySent());
-        cutInterlude(cause != null ? cause : failure);
-        // After a failed send, the peer must not take what it has for the whole.
-        super.end(cut && how != Ending.LEAVE ? Ending.RESET : how, cause != null ? cause : failure);
-    }
-
-    @Override
-    void release(Ending how) {
-        switch (how) {
-            case CLOSE -> wire.close(input.leavesUnread());
-            case ABORT -> wire.abort();
-            case RESET -> wire.reset();
-            case LEAVE -> {}
-        }
-    }
-
-    @Override
-    public String toString() {
-        return wire.isPipe() ? wire.toString() : super.toString();
+        scheduler.cancel(lastInputTimer);
+        boolean dropsBytes = phase == Phase.FAILING || hasQueued();
+        super.end(dropsBytes && how != Ending.LEAVE ? Ending.CUT : how, cause);
     }
 
     @Override

@@ -4,8 +4,6 @@ import io.asyncio.Asyncio;
 import io.asyncio.examples.cli.Endpoint;
 import io.asyncio.net.Server;
 import io.asyncio.netty.MessageStream;
-import io.netty.handler.codec.redis.RedisArrayAggregator;
-import io.netty.handler.codec.redis.RedisBulkStringAggregator;
 import io.netty.handler.codec.redis.RedisDecoder;
 import io.netty.handler.codec.redis.RedisEncoder;
 import io.netty.handler.codec.redis.RedisMessage;
@@ -18,23 +16,17 @@ import picocli.CommandLine.Mixin;
 /** The {@code kv-server} command. */
 @Command(name = "kv-server", description = "Serves PING, GET, SET, DEL, RPUSH and BLPOP. Try it with redis-cli.")
 public final class KvServer implements Callable<Integer> {
-    private static final int MOST_WORDS = 10_000;
-
     @Mixin
     Endpoint address = new Endpoint();
 
     static Server start(String host, int port) throws IOException {
         Store store = new Store();
-        return MessageStream.<RedisMessage, RedisMessage>startServer(
+        return MessageStream.<CommandDecoder.Request, RedisMessage>startServer(
                 client -> new Session(client, store).run(),
                 host,
                 port,
-                RedisMessage.class,
-                () -> List.of(
-                        new RedisDecoder(true),
-                        new RedisBulkStringAggregator(),
-                        new RedisArrayAggregator(MOST_WORDS, 1),
-                        new RedisEncoder()));
+                CommandDecoder.Request.class,
+                () -> List.of(new RedisDecoder(true), new CommandDecoder(), new RedisEncoder()));
     }
 
     @Override

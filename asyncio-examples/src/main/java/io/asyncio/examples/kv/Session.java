@@ -11,7 +11,6 @@ import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.redis.ArrayRedisMessage;
 import io.netty.handler.codec.redis.ErrorRedisMessage;
 import io.netty.handler.codec.redis.FullBulkStringRedisMessage;
-import io.netty.handler.codec.redis.InlineCommandRedisMessage;
 import io.netty.handler.codec.redis.IntegerRedisMessage;
 import io.netty.handler.codec.redis.RedisMessage;
 import io.netty.handler.codec.redis.SimpleStringRedisMessage;
@@ -21,15 +20,16 @@ import java.util.List;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
-/** One client's commands, in order. Its strings hold one byte in each character, so any value comes back as it went. */
-record Session(MessageStream<RedisMessage, RedisMessage> client, Store store) {
+/** One client's commands, in order. */
+record Session(MessageStream<CommandDecoder.Request, RedisMessage> client, Store store) {
     void run() throws IOException {
         try {
-            for (RedisMessage request; (request = client.receive()) != null; ) {
-                client.send(answer(words(request)));
+            for (CommandDecoder.Request request; (request = client.receive()) != null; ) {
+                client.send(answer(request.words()));
             }
         } catch (DecoderException malformed) {
-            client.send(new ErrorRedisMessage("ERR Protocol error: send an array of bulk strings"));
+            client.send(new ErrorRedisMessage(
+                    "ERR Protocol error: send an array of up to 10000 bulk strings, 4 MiB in all"));
         }
     }
 
@@ -75,23 +75,6 @@ record Session(MessageStream<RedisMessage, RedisMessage> client, Store store) {
             item.cancel();
             departure.cancel();
         }
-    }
-
-    private static List<String> words(RedisMessage request) {
-        if (request instanceof InlineCommandRedisMessage line) {
-            return List.of(line.content().strip().split(" +"));
-        }
-        if (request instanceof ArrayRedisMessage array && !array.children().isEmpty()) {
-            return array.children().stream().map(Session::text).toList();
-        }
-        throw new DecoderException("not a command: " + request);
-    }
-
-    private static String text(RedisMessage word) {
-        if (word instanceof FullBulkStringRedisMessage bulk) {
-            return bulk.content().toString(ISO_8859_1);
-        }
-        throw new DecoderException("not a bulk string: " + word);
     }
 
     private static RedisMessage bulk(@Nullable String text) {

@@ -8,8 +8,6 @@ import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelOption;
 import java.io.IOException;
 
 /** Joins a client to a server. Each sees the other's pace, half close and failure as if there were no proxy. */
@@ -20,7 +18,7 @@ record Relay(String host, int port) implements ClientHandler {
             join(new StreamPair(fromClient, toClient), server);
         } catch (IOException unreachable) {
             System.err.println(unreachable.getMessage());
-            reset(toClient);
+            toClient.transport().reset();
         }
     }
 
@@ -36,10 +34,10 @@ record Relay(String host, int port) implements ClientHandler {
             System.err.println("Lost " + client.writer().transport() + ": "
                     + failed.exceptions().get(0));
         } finally {
-            // Also when the proxy is stopped, which cancels this task.
+            // A close would let half a stream pass for a whole one. Stopping the proxy comes here too.
             if (!whole) {
-                reset(client.writer());
-                reset(server.writer());
+                client.writer().transport().reset();
+                server.writer().transport().reset();
             }
         }
     }
@@ -51,14 +49,5 @@ record Relay(String host, int port) implements ClientHandler {
             to.drain();
         }
         to.writeEof();
-    }
-
-    /** A plain close would let a stream that was cut pass for a whole one. */
-    private static void reset(StreamWriter peer) {
-        Channel channel = peer.transport().unwrap(Channel.class);
-        if (channel != null && channel.isOpen()) {
-            channel.config().setOption(ChannelOption.SO_LINGER, 0);
-        }
-        peer.transport().abort();
     }
 }

@@ -104,7 +104,16 @@ final class KvServerTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"*x\r\n", "*0\r\n", "*1\r\n:1\r\n", "*1\r\n*1\r\n:1\r\n", "*99999999\r\n", "$-5\r\n"})
+    @ValueSource(
+            strings = {
+                "*x\r\n",
+                "*0\r\n",
+                "*1\r\n:1\r\n",
+                "*1\r\n*1\r\n:1\r\n",
+                "*99999999\r\n",
+                "$-5\r\n",
+                "*1\r\n$500000000\r\n"
+            })
     void whatIsNoCommandGetsAnErrorAndAClose(String input) throws Exception {
         Asyncio.run(() -> {
             Client client = Client.of(start()).raw(input);

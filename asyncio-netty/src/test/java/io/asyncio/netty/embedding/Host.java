@@ -4,7 +4,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
-import io.asyncio.internal.runtime.Scheduler;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
 import io.netty.bootstrap.Bootstrap;

@@ -239,18 +239,19 @@ final class StartTlsTest {
     @Tag("U3")
     void plaintextSentBehindTheCommandFailsTheServersHandshake() throws Exception {
         run(() -> {
-            Future<byte[]> leftInReader = getRunningLoop().createFuture();
+            Future<Boolean> nothingLeft = getRunningLoop().createFuture();
             StreamPair peer = open(
                     serve(null, (reader, writer) -> {
                         reader.readLine();
                         assertMentions(
                                 assertThrows(SSLHandshakeException.class, () -> writer.startTls(SERVER)), "not TLS");
                         assertThrows(SSLHandshakeException.class, reader::readLine);
-                        leftInReader.setResult(reader.readBuffered());
+                        assertThrows(SSLHandshakeException.class, () -> reader.read(1));
+                        nothingLeft.setResult(true);
                     }),
                     null);
             peer.writer().write(bytes("STARTTLS\nDELETE everything\n"));
-            assertEquals("", text(await(leftInReader)));
+            assertTrue(await(nothingLeft));
         });
     }
 

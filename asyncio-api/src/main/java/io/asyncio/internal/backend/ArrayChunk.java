@@ -1,0 +1,37 @@
+package io.asyncio.internal.backend;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+
+/** A chunk that owns its array. */
+public final class ArrayChunk implements Chunk {
+    private final byte[] bytes;
+    private int position;
+
+    public ArrayChunk(byte[] bytes) {
+        this.bytes = bytes;
+    }
+
+    @Override
+    public int remaining() {
+        return bytes.length - position;
+    }
+
+    @Override
+    public Chunk keep() {
+        return this;
+    }
+
+    @Override
+    public void moveTo(ByteBuffer target, int count) {
+        target.put(bytes, position, count);
+        position += count;
+    }
+
+    @Override
+    public byte[] takeAll() {
+        byte[] rest = position == 0 ? bytes : Arrays.copyOfRange(bytes, position, bytes.length);
+        position = bytes.length;
+        return rest;
+    }
+}

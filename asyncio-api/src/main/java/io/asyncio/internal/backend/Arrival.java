@@ -1,0 +1,15 @@
+package io.asyncio.internal.backend;
+
+/** One piece of input: a {@link Chunk} of bytes, or a {@link Message}. */
+public interface Arrival {
+    /** The bytes that it counts for. */
+    long size();
+
+    /** The same input, in a form that outlasts the call that brought it. */
+    default Arrival keep() {
+        return this;
+    }
+
+    /** Nobody will have it. */
+    default void discard() {}
+}

@@ -1,0 +1,55 @@
+package io.asyncio.internal.backend;
+
+import java.net.SocketAddress;
+import org.jspecify.annotations.Nullable;
+
+/** What the stream and datagram wires share. A wire begins with reading off. */
+public interface BaseWire {
+    /** Names whom to tell. Called once, before the loop polls the wire. */
+    void attach(WireEvents events);
+
+    /** A request. Input may still come while reading is off, and the transport keeps it. */
+    void setReading(boolean reading);
+
+    /** The bytes that the wire was given and the kernel has not taken. */
+    long inFlight();
+
+    /** The memory that what is in flight takes. */
+    default long outputFootprint() {
+        return inFlight();
+    }
+
+    /** The input that codecs have gathered and not passed on, as far as can be told. */
+    default long inputFootprint() {
+        return 0;
+    }
+
+    /** Rises when the kernel takes output, though {@link #inFlight} cannot show that within an encoded message. */
+    default long hiddenProgress() {
+        return 0;
+    }
+
+    /** Tries to send what is in flight, though the kernel has not said that there is room. */
+    default void retrySend() {}
+
+    /**
+     * Ends it. Repeats do nothing.
+     *
+     * @param peerIsSending whether input was left unread, a sign that more will come
+     */
+    void end(Ending how, boolean peerIsSending);
+
+    default void abort() {
+        end(Ending.ABORT, false);
+    }
+
+    @Nullable
+    SocketAddress localAddress();
+
+    @Nullable
+    SocketAddress remoteAddress();
+
+    default <T> @Nullable T unwrap(Class<T> type) {
+        return null;
+    }
+}

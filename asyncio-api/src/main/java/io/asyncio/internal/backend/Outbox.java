@@ -1,0 +1,192 @@
+package io.asyncio.internal.backend;
+
+import static java.util.Objects.requireNonNull;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Output that the wire has not been given yet, in order. Bytes are packed into small blocks from the loop's pool, so
+ * tiny writes cost no more than their size, and steady traffic allocates nothing.
+ */
+public final class Outbox {
+    /** About what a parcel and its node take on the heap, apart from its bytes. */
+    private static final int PARCEL_OVERHEAD = 80;
+
+    /** Output that goes to the wire as it is, unmixed with its neighbours. */
+    public interface Parcel {
+        /** The bytes that it counts for. */
+        long size();
+
+        /** It will never be sent. */
+        default void discard() {}
+    }
+
+    /** One write, on a wire that keeps boundaries. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    public record Frame(byte[] bytes) implements Parcel {
+        @Override
+        public long size() {
+            return bytes.length;
+        }
+    }
+
+    /** Copies bytes to a {@code T}. */
+    public interface Sink<T> {
+        void accept(T target, byte[] bytes, int offset, int length);
+    }
+
+    /** A loop's spare blocks. */
+    public static final class Pool {
+        private static final int BLOCK_SIZE = 2048;
+        private static final int MOST_SPARES = 512;
+
+        private @Nullable Node spares;
+        private int count;
+
+        Node take() {
+            Node block = spares;
+            if (block == null) {
+                return new Node(new byte[BLOCK_SIZE], null);
+            }
+            spares = block.next;
+            count--;
+            block.next = null;
+            block.start = 0;
+            block.end = 0;
+            return block;
+        }
+
+        void giveBack(Node block) {
+            if (count < MOST_SPARES) {
+                block.next = spares;
+                spares = block;
+                count++;
+            }
+        }
+    }
+
+    /** A block of bytes, or a parcel. */
+    private static final class Node {
+        static final byte[] NO_BYTES = {};
+
+        final byte[] bytes;
+        final @Nullable Parcel parcel;
+        int start;
+        int end;
+
+        @Nullable
+        Node next;
+
+        Node(byte[] bytes, @Nullable Parcel parcel) {
+            this.bytes = bytes;
+            this.parcel = parcel;
+        }
+    }
+
+    private final Pool pool;
+    private @Nullable Node head;
+    private @Nullable Node tail;
+    private long size;
+    private int parcels;
+
+    public Outbox(Pool pool) {
+        this.pool = pool;
+    }
+
+    public boolean isEmpty() {
+        return head == null;
+    }
+
+    public long size() {
+        return size;
+    }
+
+    public long overhead() {
+        return (long) parcels * PARCEL_OVERHEAD;
+    }
+
+    public void add(byte[] data, int offset, int length) {
+        while (length > 0) {
+            Node block = tail != null && tail.end < tail.bytes.length ? tail : append(pool.take());
+            int count = Math.min(length, block.bytes.length - block.end);
+            System.arraycopy(data, offset, block.bytes, block.end, count);
+            block.end += count;
+            size += count;
+            offset += count;
+            length -= count;
+        }
+    }
+
+    public void add(Parcel parcel) {
+        append(new Node(Node.NO_BYTES, parcel));
+        size += parcel.size();
+        parcels++;
+    }
+
+    /** Takes the head if it is a parcel. */
+    public @Nullable Parcel takeParcel() {
+        Parcel parcel = head == null ? null : head.parcel;
+        if (parcel != null) {
+            removeHead();
+            size -= parcel.size();
+            parcels--;
+        }
+        return parcel;
+    }
+
+    /** How many bytes lie before the first parcel, up to {@code most}. */
+    public int bytesAhead(int most) {
+        if (parcels == 0) {
+            return (int) Math.min(size, most);
+        }
+        int count = 0;
+        for (Node node = head; node != null && node.parcel == null && count < most; node = node.next) {
+            count += node.end - node.start;
+        }
+        return Math.min(count, most);
+    }
+
+    /** Moves {@code count} bytes, no more than {@link #bytesAhead}, to {@code target}. */
+    public <T> void takeBytes(int count, T target, Sink<T> sink) {
+        for (int left = count; left > 0; ) {
+            Node block = requireNonNull(head);
+            int length = Math.min(left, block.end - block.start);
+            sink.accept(target, block.bytes, block.start, length);
+            block.start += length;
+            size -= length;
+            left -= length;
+            if (block.start == block.end) {
+                removeHead();
+                pool.giveBack(block);
+            }
+        }
+    }
+
+    public void discard() {
+        while (head != null) {
+            Parcel parcel = takeParcel();
+            if (parcel != null) {
+                parcel.discard();
+            } else {
+                takeBytes(bytesAhead(Wire.MAX_CHUNK), this, (target, bytes, offset, length) -> {});
+            }
+        }
+    }
+
+    private Node append(Node node) {
+        if (tail == null) {
+            head = node;
+        } else {
+            tail.next = node;
+        }
+        tail = node;
+        return node;
+    }
+
+    private void removeHead() {
+        head = requireNonNull(head).next;
+        if (head == null) {
+            tail = null;
+        }
+    }
+}

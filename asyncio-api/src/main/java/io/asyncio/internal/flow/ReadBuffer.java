@@ -1,0 +1,148 @@
+package io.asyncio.internal.flow;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteOrder;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A reader's unread bytes. It adopts an array when it can, so a message that is read whole is never copied. A large one
+ * stays in the pieces that it came in, so that it is copied once, and never needs two huge arrays at a time.
+ */
+public final class ReadBuffer {
+    private static final int LARGE = 256 * 1024;
+    private static final int PIECE_OVERHEAD = 24;
+    private static final byte[] EMPTY = {};
+    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+    private static final long LOW_BITS = 0x0101010101010101L;
+    private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
+
+    private byte[] bytes = EMPTY;
+    private int start;
+    private int end;
+
+    /** What follows the array. */
+    private @Nullable ArrayDeque<byte[]> pieces;
+
+    private int bytesInPieces;
+
+    public int size() {
+        return end - start + bytesInPieces;
+    }
+
+    /** The heap that it takes. A large one counts twice, for the array that a read will make of it. */
+    long footprint() {
+        long held = bytes.length + (pieces == null ? 0 : bytesInPieces + (long) PIECE_OVERHEAD * pieces.size());
+        return size() > LARGE ? held + size() : held;
+    }
+
+    /** Nobody else may change {@code data} afterwards. */
+    public void add(byte[] data) {
+        if (size() == 0) {
+            adopt(data);
+        } else if (Math.addExact(size(), data.length) <= LARGE && pieces == null) {
+            append(data, data.length);
+        } else {
+            pieces = pieces != null ? pieces : new ArrayDeque<>();
+            pieces.addLast(data);
+            bytesInPieces += data.length;
+        }
+    }
+
+    private void adopt(byte[] data) {
+        bytes = data;
+        start = 0;
+        end = data.length;
+    }
+
+    /** {@code coming} is how much is about to be appended, this included. */
+    private void append(byte[] data, int coming) {
+        if (coming > bytes.length - end) {
+            int joined = end - start;
+            byte[] larger = new byte[(int) Math.max(joined + coming, Math.min(2L * joined, LARGEST_ARRAY))];
+            System.arraycopy(bytes, start, larger, 0, joined);
+            bytes = larger;
+            end = joined;
+            start = 0;
+        }
+        System.arraycopy(data, 0, bytes, end, data.length);
+        end += data.length;
+    }
+
+    /** A search needs one array. */
+    private void join() {
+        for (byte[] piece; pieces != null && (piece = pieces.poll()) != null; bytesInPieces -= piece.length) {
+            append(piece, bytesInPieces);
+        }
+        pieces = null;
+    }
+
+    /** Lets go of a large array that only a few bytes are left in. */
+    void trim() {
+        if (bytes.length > PIECE_OVERHEAD && end - start < bytes.length / 4) {
+            adopt(Arrays.copyOfRange(bytes, start, end));
+        }
+    }
+
+    byte[] take(int count) {
+        if (count <= end - start) {
+            byte[] taken = count == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, start + count);
+            skip(count);
+            return taken;
+        }
+        byte[] taken = new byte[count];
+        for (int filled = 0, length; filled < count; filled += length) {
+            length = Math.min(count - filled, end - start);
+            System.arraycopy(bytes, start, taken, filled, length);
+            skip(length);
+        }
+        return taken;
+    }
+
+    void skip(int count) {
+        for (int left = count, length; left > 0; left -= length) {
+            length = Math.min(left, end - start);
+            start += length;
+            if (start == end) {
+                // An idle connection holds no buffer.
+                adopt(pieces == null ? EMPTY : pieces.removeFirst());
+                bytesInPieces -= end;
+                pieces = bytesInPieces == 0 ? null : pieces;
+            }
+        }
+    }
+
+    /** Where {@code value} first stands at or after {@code from}, or -1. */
+    public int indexOf(byte value, int from) {
+        join();
+        int i = start + from;
+        // Eight bytes at a time: a match is a zero byte after the xor, and subtracting one sets its top bit.
+        for (long pattern = LOW_BITS * Byte.toUnsignedLong(value); i <= end - Long.BYTES; i += Long.BYTES) {
+            long word = (long) WORDS.get(bytes, i) ^ pattern;
+            long matches = (word - LOW_BITS) & ~word & (LOW_BITS << 7);
+            if (matches != 0) {
+                return i - start + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
+            }
+        }
+        for (; i < end; i++) {
+            if (bytes[i] == value) {
+                return i - start;
+            }
+        }
+        return -1;
+    }
+
+    /** Where {@code pattern} first begins at or after {@code from} and before {@code before}, or -1. */
+    public int indexOf(byte[] pattern, int from, int before) {
+        join();
+        int last = start + Math.min(before - 1, size() - pattern.length);
+        for (int i = start + from; i <= last; i++) {
+            if (bytes[i] == pattern[0] && Arrays.equals(bytes, i, i + pattern.length, pattern, 0, pattern.length)) {
+                return i - start;
+            }
+        }
+        return -1;
+    }
+}

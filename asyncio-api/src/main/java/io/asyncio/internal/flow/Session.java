@@ -1,0 +1,98 @@
+package io.asyncio.internal.flow;
+
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.ErrorReport;
+import io.asyncio.ExceptionGroup;
+import io.asyncio.Future;
+import io.asyncio.internal.transport.AbstractTransport;
+import io.asyncio.internal.transport.StreamTransport;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.Transport;
+import java.io.IOException;
+
+/**
+ * The task that serves one connection, and what its end makes of that connection. It is an end if the task returned, or
+ * stopped only because input did not come. Anything else is a cut.
+ */
+public final class Session {
+    /** Told how the task ended, after any cut. */
+    public interface Ended {
+        void ended(boolean returned);
+    }
+
+    private final String noun;
+    private final Protocol protocol;
+    private final Transport transport;
+    private final Input input;
+    private boolean begun;
+
+    private Session(String noun, Protocol protocol, Transport transport, Input input) {
+        this.noun = noun;
+        this.protocol = protocol;
+        this.transport = transport;
+        this.input = input;
+    }
+
+    /** {@code noun} is what reports call {@code body}. */
+    public static void start(
+            String noun, Action body, Protocol protocol, Transport transport, Input input, Ended then) {
+        Session session = new Session(noun, protocol, transport, input);
+        input.setServed(true, null);
+        Asyncio.createTask(() -> session.run(body)).addDoneCallback(task -> session.finish(task, then));
+    }
+
+    private void run(Action body) throws Exception {
+        begun = true;
+        input.setServed(true, Thread.currentThread());
+        try {
+            body.run();
+        } catch (Throwable thrown) {
+            // In this step: a try-with-resources has closed on the way out, and the next pass would send that end.
+            if (!isOrderly(thrown)) {
+                cut(thrown instanceof Error);
+            }
+            throw thrown;
+        } finally {
+            input.setServed(false, null);
+        }
+    }
+
+    private void cut(boolean cancelled) {
+        AbstractTransport<?> ours = transport.unwrap(AbstractTransport.class);
+        long droppedBefore = ours == null ? 0 : ours.outcome().dropped();
+        transport.reset();
+        if (cancelled
+                && ours instanceof StreamTransport stream
+                && !stream.wire().showsCuts()) {
+            long dropped = stream.outcome().dropped() - droppedBefore;
+            if (dropped > 0) {
+                String message =
+                        "Discarded " + dropped + " unsent bytes of " + transport + ": its " + noun + " was cancelled";
+                report(ErrorReport.of(message, new IOException(message)));
+            }
+        }
+    }
+
+    private void finish(Future<?> task, Ended then) {
+        Throwable failure = task.isCancelled() ? null : task.exception();
+        if (!begun) {
+            transport.reset();
+        }
+        if (failure != null && !isOrderly(failure)) {
+            report(ErrorReport.of("The " + noun + " of " + transport + " failed", failure)
+                    .withFuture(task));
+        }
+        then.ended(failure == null && !task.isCancelled());
+    }
+
+    private void report(ErrorReport report) {
+        Asyncio.getRunningLoop().callExceptionHandler(report.withConnection(protocol, transport));
+    }
+
+    private boolean isOrderly(Throwable thrown) {
+        return thrown instanceof ExceptionGroup group
+                ? group.exceptions().stream().allMatch(this::isOrderly)
+                : input.isOrderly(thrown) || input.gate().isOwn(thrown);
+    }
+}

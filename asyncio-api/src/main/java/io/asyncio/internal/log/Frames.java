@@ -1,0 +1,57 @@
+package io.asyncio.internal.log;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Tells a user's stack frames from those of the JDK, Netty and this library. */
+public final class Frames {
+    private static final Pattern PLATFORMS = Pattern.compile("(java|javax|jdk|sun|io\\.netty)\\..*");
+    private static final Pattern LIBRARYS = Pattern.compile(
+            "io\\.asyncio\\.(((netty\\.)?internal\\.\\w+|net|netty|process|streams|sync|testing)\\.)?[A-Z][^.]*");
+
+    private Frames() {}
+
+    public static boolean isUsers(StackTraceElement frame) {
+        return !isLibrarys(frame) && !PLATFORMS.matcher(frame.getClassName()).matches();
+    }
+
+    public static boolean isLibrarys(StackTraceElement frame) {
+        return LIBRARYS.matcher(frame.getClassName()).matches();
+    }
+
+    /** The user's line from which the caller was reached, if there is one. */
+    public static @Nullable StackTraceElement usersLine() {
+        return firstOfUser(new Throwable().getStackTrace()).orElse(null);
+    }
+
+    /** {@code Class.method}. */
+    public static String shortName(StackTraceElement frame) {
+        return frame.getClassName().substring(frame.getClassName().lastIndexOf('.') + 1) + "." + frame.getMethodName();
+    }
+
+    /** From the user's innermost frame to the end. */
+    public static StackTraceElement[] ofUser(StackTraceElement[] stack) {
+        return Arrays.stream(stack).dropWhile(frame -> !isUsers(frame)).toArray(StackTraceElement[]::new);
+    }
+
+    public static Optional<StackTraceElement> firstOfUser(StackTraceElement[] stack) {
+        return Arrays.stream(stack).filter(Frames::isUsers).findFirst();
+    }
+
+    /** From the library's method that the user called, down to the user's outermost frame. All, if none is a user's. */
+    public static List<StackTraceElement> ofInterest(List<StackTraceElement> stack) {
+        int[] users = IntStream.range(0, stack.size())
+                .filter(i -> isUsers(stack.get(i)))
+                .toArray();
+        return users.length == 0 ? stack : stack.subList(Math.max(0, users[0] - 1), users[users.length - 1] + 1);
+    }
+
+    /** Whether the thread is inside {@code System.exit}, from which it will not return. */
+    public static boolean isExiting(StackTraceElement[] stack) {
+        return Arrays.stream(stack).anyMatch(frame -> frame.getClassName().equals("java.lang.Shutdown"));
+    }
+}

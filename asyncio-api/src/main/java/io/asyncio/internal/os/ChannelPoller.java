@@ -1,0 +1,143 @@
+package io.asyncio.internal.os;
+
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.channels.ClosedChannelException;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A selector for users' own channels, which works beside any kind of loop.
+ *
+ * <p>Its thread only waits. When a channel is ready or was closed, the thread tells the loop and rests until
+ * {@link #resume}; the loop asks the selector itself, so what it hears is never stale. Every method is for the loop.
+ */
+public final class ChannelPoller {
+    /** Closing a channel does not wake its selector, so the thread looks this often. */
+    private static final long CLOSE_CHECK_MILLIS = 50;
+
+    private final Selector selector;
+    private final Semaphore turns = new Semaphore(1);
+
+    /** Held by the loop to keep the thread from going back into its select. */
+    private final ReentrantLock gate = new ReentrantLock();
+
+    private final Thread thread;
+
+    /** The keys that the loop has made and not cancelled. If the selector has fewer, a channel was closed. */
+    private volatile int expectedKeys;
+
+    private boolean hasCancelledKeys;
+
+    public ChannelPoller(Scheduler scheduler, Runnable onEvent) throws IOException {
+        selector = Selector.open();
+        thread = Pools.startThread("asyncio-selector", () -> watch(scheduler, onEvent));
+    }
+
+    /** Whether a selector other than this one has the channel. */
+    public static boolean isRegisteredElsewhere(SelectableChannel channel, @Nullable ChannelPoller poller) {
+        return channel.isRegistered() && (poller == null || channel.keyFor(poller.selector) == null);
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the loop writes it.
+    public SelectionKey register(SelectableChannel channel, int operations) throws ClosedChannelException {
+        if (channel.keyFor(selector) != null) {
+            releaseCancelled();
+        }
+        SelectionKey key = channel.register(selector, operations);
+        expectedKeys++;
+        selector.wakeup();
+        return key;
+    }
+
+    public void change(SelectionKey key, int operations) {
+        if (key.interestOps() != operations) {
+            key.interestOps(operations);
+            selector.wakeup();
+        }
+    }
+
+    /** Follow it with {@link #releaseCancelled}. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only the loop writes it.
+    public void cancel(SelectionKey key) {
+        expectedKeys--;
+        key.cancel();
+        hasCancelledKeys = true;
+    }
+
+    /** The JDK puts off the real close of a channel until its selector has let go of it, which this does now. */
+    public void releaseCancelled() {
+        if (hasCancelledKeys) {
+            takeReady();
+        }
+    }
+
+    public List<SelectionKey> takeReady() {
+        gate.lock();
+        try {
+            hasCancelledKeys = false;
+            selector.wakeup();
+            List<SelectionKey> ready = new ArrayList<>();
+            selector.selectNow(ready::add);
+            // That may have used up a wake-up which the thread, on its way into a select, still needs.
+            selector.wakeup();
+            return ready;
+        } catch (IOException failure) {
+            throw new UncheckedIOException(failure);
+        } finally {
+            gate.unlock();
+        }
+    }
+
+    public boolean hasLostKeys() {
+        return selector.keys().size() < expectedKeys;
+    }
+
+    /** The loop has dealt with the last event. */
+    public void resume() {
+        turns.release();
+    }
+
+    /** Lets go of every channel, and closes none. */
+    public void close() {
+        thread.interrupt();
+        try {
+            selector.close();
+        } catch (IOException failure) {
+            Log.warn("Could not close the selector for raw sockets", failure);
+        }
+    }
+
+    private void watch(Scheduler scheduler, Runnable onEvent) {
+        try {
+            do {
+                turns.acquire();
+                awaitEvent();
+            } while (scheduler.submit(Job.of(onEvent)));
+        } catch (InterruptedException | ClosedSelectorException closed) {
+            // The loop is closing.
+        } catch (IOException failure) {
+            Log.error("The selector of " + scheduler + " failed, so its raw sockets are not served", failure);
+        }
+    }
+
+    private void awaitEvent() throws IOException, InterruptedException {
+        while (true) {
+            gate.lockInterruptibly();
+            gate.unlock();
+            if (hasLostKeys() || selector.select(key -> {}, expectedKeys == 0 ? 0 : CLOSE_CHECK_MILLIS) > 0) {
+                return;
+            }
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.asyncio.internal.pipe;
+
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.os.Pools;
+import io.asyncio.internal.scheduler.Scheduler;
+import java.io.OutputStream;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import org.jspecify.annotations.Nullable;
+
+/** Writes to an {@link OutputStream}. A piece is in flight until it is written and flushed. */
+public final class WritePipeWire extends PipeWire {
+    private static final byte[] END = {};
+
+    /** After an abort, the last piece gets this long to go out. */
+    private static final long LAST_WRITE_MILLIS = 250;
+
+    private final BlockingQueue<byte[]> pieces = new LinkedBlockingQueue<>();
+    private Runnable unblock = () -> {};
+    private int inFlight;
+    private boolean streamClosed;
+
+    /** Its thread comes with {@link #start}. */
+    WritePipeWire(Scheduler scheduler, String name) {
+        super(scheduler, name);
+    }
+
+    /** One that has started a thread for {@code out}. */
+    public static WritePipeWire over(Scheduler scheduler, OutputStream out, String name) {
+        WritePipeWire wire = new WritePipeWire(scheduler, name);
+        Thread thread = wire.start(out);
+        wire.unblock = () -> unblock(thread, out, LAST_WRITE_MILLIS);
+        return wire;
+    }
+
+    Thread start(OutputStream out) {
+        return Pools.startThread("asyncio-pipe-writer", () -> pump(out));
+    }
+
+    /** Ends the pipe after the piece in flight. Through the thread, so that a piece that arrived counts as sent. */
+    void readerIsGone() {
+        pieces.add(END);
+    }
+
+    private void pump(OutputStream out) {
+        try (out) {
+            for (byte[] piece; (piece = pieces.take()) != END; ) {
+                out.write(piece);
+                out.flush();
+                post(this::pieceSent);
+            }
+        } catch (Throwable failure) {
+            post(() -> ended(failure));
+            return;
+        }
+        post(() -> ended(null));
+    }
+
+    private void pieceSent() {
+        inFlight = 0;
+        setWaiting(false);
+        events.progressed();
+    }
+
+    private void ended(@Nullable Throwable failure) {
+        streamClosed = true;
+        setWaiting(false);
+        if (failure != null) {
+            events.sendFailed(failure);
+        }
+        events.wireEnded(failure);
+        events.progressed();
+    }
+
+    @Override
+    public void send(Outbox outbox) {
+        ByteBuffer piece = ByteBuffer.allocate(outbox.bytesAhead(MAX_CHUNK));
+        outbox.takeBytes(piece.capacity(), piece, ByteBuffer::put);
+        hand(piece.array());
+    }
+
+    @Override
+    public void send(byte[] data, int offset, int length) {
+        hand(Arrays.copyOfRange(data, offset, offset + length));
+    }
+
+    private void hand(byte[] piece) {
+        inFlight = piece.length;
+        if (streamClosed) {
+            post(() -> ended(null));
+        } else {
+            setWaiting(true);
+            pieces.add(piece);
+        }
+    }
+
+    /** A stream may write its last bytes, or fail, in its close, so the transport waits for that. */
+    @Override
+    public boolean finishOutput() {
+        if (!streamClosed && !isWaiting()) {
+            setWaiting(true);
+            pieces.add(END);
+        }
+        return streamClosed;
+    }
+
+    @Override
+    void stop(boolean busy) {
+        pieces.add(END);
+        if (busy) {
+            unblock.run();
+        }
+    }
+
+    @Override
+    public long inFlight() {
+        return inFlight;
+    }
+
+    @Override
+    public boolean canRead() {
+        return false;
+    }
+
+    @Override
+    public boolean canShutdownOutput() {
+        return true;
+    }
+
+    @Override
+    public void setReading(boolean reading) {
+        // There is no input.
+    }
+}

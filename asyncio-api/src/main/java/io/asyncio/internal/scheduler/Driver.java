@@ -1,0 +1,32 @@
+package io.asyncio.internal.scheduler;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lends a {@link Scheduler} a thread and turns it: {@link Scheduler#runReady}, a poll for I/O that lasts at most
+ * {@link Scheduler#pollNanos}, {@link Scheduler#runTimers}, and again.
+ */
+public interface Driver {
+    /** Called once, before any other method. */
+    void start(Scheduler scheduler);
+
+    /** Whether the caller is the thread that turns the scheduler. May be called from any thread. */
+    boolean isLoopThread();
+
+    /** False if the thread also runs unrelated code, which may hold monitors and must not find this loop running. */
+    default boolean hasThreadToItself() {
+        return true;
+    }
+
+    /** Follows a future of the driver's own kind, or returns null. */
+    default <T extends @Nullable Object> @Nullable Operation<T> follow(
+            Scheduler scheduler, java.util.concurrent.Future<T> foreign) {
+        return null;
+    }
+
+    /** The baton's holder added work while the scheduler was not being turned. */
+    void workAdded();
+
+    /** Ends the current or the next poll early. May be called from any thread. */
+    void wakeUp();
+}

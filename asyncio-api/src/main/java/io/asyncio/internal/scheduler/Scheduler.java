@@ -1,0 +1,573 @@
+package io.asyncio.internal.scheduler;
+
+import io.asyncio.internal.log.StepTimer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides what a loop runs next, and who holds its baton.
+ *
+ * <p>A pass has CPython's order: the jobs that were ready when it began, then I/O, then the timers that were due when
+ * it began. What a pass adds waits for the next one. If the ready jobs leave nothing to do, the same pass goes on to
+ * wait for I/O and timers; no program can tell that from a new pass, and it saves a system call.
+ */
+public final class Scheduler {
+    private enum State {
+        IDLE,
+        RUNNING,
+        CLOSING,
+        CLOSED
+    }
+
+    private static final ThreadLocal<@Nullable Scheduler> LAST_SEEN = new ThreadLocal<>();
+
+    private final Driver driver;
+    private final Clock clock;
+    private final ArrayDeque<Job> ready = new ArrayDeque<>();
+    private final ArrayDeque<Timer> due = new ArrayDeque<>();
+    private final ArrayDeque<Runnable> endOfPass = new ArrayDeque<>();
+    private final TimerHeap timers = new TimerHeap();
+    private final Queue<Job> inbox = new ConcurrentLinkedQueue<>();
+    private final AtomicBoolean wakeUpSent = new AtomicBoolean();
+    private final Resources resources = new Resources();
+    private final UnretrievedFailures unretrieved = new UnretrievedFailures(this);
+    private final Map<Class<?>, Object> locals = new HashMap<>();
+    private final Gauges gauges = new Gauges();
+    private final StepTimer stepTimer = new StepTimer(this);
+
+    /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
+    public final AtomicLong steps = new AtomicLong();
+
+    private volatile State state;
+    private Variables variables = new Variables();
+    private boolean turning;
+    private boolean stopping;
+    private int depth;
+    private long pass;
+    private int executorJobs;
+    private int outsideWaits;
+
+    /** After a wait, timers with a lower serial than this may run in the same pass. 0 if there was no wait. */
+    private long serialAtWait;
+
+    /** The task that holds the baton. */
+    @Nullable
+    TaskThread current;
+
+    private @Nullable Thread loopThread;
+
+    @SuppressWarnings("NullAway.Init") // Set by the loop's constructor, before any other call.
+    private Owner owner;
+
+    public Scheduler(Driver driver, Clock clock) {
+        this.driver = driver;
+        this.clock = clock;
+        this.state = driver instanceof OwnedDriver ? State.IDLE : State.RUNNING;
+    }
+
+    /** The scheduler whose task or callback is calling, if any. */
+    public static @Nullable Scheduler running() {
+        TaskThread task = TaskThread.marked();
+        if (task != null) {
+            return task.scheduler;
+        }
+        Scheduler seen = LAST_SEEN.get();
+        if (seen != null && seen.runsHere()) {
+            return seen;
+        }
+        Scheduler found = Loops.find(Scheduler::runsHere);
+        if (found != null) {
+            LAST_SEEN.set(found);
+        }
+        return found;
+    }
+
+    private boolean runsHere() {
+        return state != State.CLOSED && isHeldHere() && (depth > 0 || driver.hasThreadToItself());
+    }
+
+    public void belongTo(Owner loop) {
+        owner = loop;
+    }
+
+    public Owner owner() {
+        return owner;
+    }
+
+    public void report(String message, Throwable failure) {
+        owner.report(message, failure, null, null);
+    }
+
+    /** This loop's one object of {@code type}, which {@code maker} makes at the first call. */
+    public <T> T local(Class<T> type, Function<Scheduler, T> maker) {
+        return type.cast(locals.computeIfAbsent(type, absent -> maker.apply(this)));
+    }
+
+    /** The loop's name. */
+    @Override
+    public String toString() {
+        return String.valueOf(owner);
+    }
+
+    public Driver driver() {
+        return driver;
+    }
+
+    public Resources resources() {
+        return resources;
+    }
+
+    public UnretrievedFailures unretrieved() {
+        return unretrieved;
+    }
+
+    public Gauges gauges() {
+        return gauges;
+    }
+
+    public StepTimer stepTimer() {
+        return stepTimer;
+    }
+
+    public long now() {
+        return clock.now();
+    }
+
+    // Life
+
+    public void start() {
+        driver.start(this);
+        Loops.add(this);
+    }
+
+    public boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
+    /** True from the moment that closing begins. */
+    public boolean isClosed() {
+        return state.compareTo(State.CLOSING) >= 0;
+    }
+
+    /** Throws from the moment that closing begins: for what would start something that nobody is left to end. */
+    public void checkNotClosing() {
+        if (isClosed()) {
+            throw closedError();
+        }
+    }
+
+    /** Throws once closing is over. Until then unwinding code may still schedule, to no effect. */
+    public void checkOpen() {
+        if (state == State.CLOSED) {
+            throw closedError();
+        }
+    }
+
+    public IllegalStateException closedError() {
+        return new IllegalStateException(this + " is closed; make a new one with Asyncio.newEventLoop or Asyncio.run");
+    }
+
+    /** Claims an idle loop for a run, after {@code preparation}, with no other thread between. */
+    public synchronized void beginRun(Runnable preparation) {
+        if (state != State.IDLE) {
+            throw isClosed() ? closedError() : new IllegalStateException(this + " is already running");
+        }
+        preparation.run();
+        state = State.RUNNING;
+    }
+
+    public void endRun() {
+        state = State.IDLE;
+    }
+
+    /** Returns false if another caller was first. May be called from any thread. */
+    public synchronized boolean beginClose() {
+        if (isClosed()) {
+            return false;
+        }
+        if (isRunning() && driver instanceof OwnedDriver) {
+            throw new IllegalStateException("Cannot close " + this + " while it runs; stop it and let the run return");
+        }
+        state = State.CLOSING;
+        return true;
+    }
+
+    /** Drops whatever has not run. */
+    public void endClose() {
+        state = State.CLOSED;
+        takeInbox();
+        for (Job job; (job = ready.poll()) != null; ) {
+            job.dropped();
+        }
+        due.clear();
+        timers.clear();
+        endOfPass.clear();
+        LAST_SEEN.remove();
+        Loops.remove(this);
+    }
+
+    public void stop() {
+        stopping = true;
+    }
+
+    boolean takeStop() {
+        boolean stop = stopping;
+        stopping = false;
+        return stop;
+    }
+
+    // The baton
+
+    /** May be called from any thread: a stale read of {@code current} cannot name the caller. */
+    public boolean isHeldHere() {
+        TaskThread task = current;
+        return task != null ? task.thread() == Thread.currentThread() : driver.isLoopThread();
+    }
+
+    /** Whether the caller may change the loop's objects: it holds the baton, or the loop is not running. */
+    public boolean isUsableHere() {
+        return isHeldHere() || state == State.IDLE || state == State.CLOSED;
+    }
+
+    /** Throws unless {@link #isUsableHere}. {@code what} names the call for the message. */
+    public void checkThread(String what) {
+        if (!isHeldHere()) {
+            checkNotRunning(what);
+        }
+    }
+
+    private void checkNotRunning(String what) {
+        if (!isUsableHere()) {
+            throw new IllegalStateException(what + " was called on " + Thread.currentThread() + ", outside " + this
+                    + ". From another thread or loop, use loop.callSoonThreadsafe(() -> ...)");
+        }
+        // Keeps the order of a caller that mixes callSoon with callSoonThreadsafe between runs.
+        if (state == State.IDLE) {
+            takeInbox();
+        }
+    }
+
+    /** Runs {@code job} on the loop's thread before returning, with no pass between. The caller passed checkThread. */
+    public void onLoop(Runnable job) {
+        TaskThread task = current;
+        if (task != null) {
+            task.runOnLoop(job);
+        } else if (!driver.isLoopThread() && driver instanceof OwnedDriver owned) {
+            checkOpen();
+            owned.call(job);
+        } else {
+            job.run();
+        }
+    }
+
+    /** Whether a callback may start now: the loop runs, and no other callback or task is part-way. */
+    public boolean isBetweenCallbacks() {
+        return depth == 0 && isRunning();
+    }
+
+    /** How many callbacks and tasks are part-way, one inside another, on the stack of the loop's thread. */
+    public int nesting() {
+        return depth;
+    }
+
+    /** Starts a callback on the loop's thread. Pass the result to {@link #exit}, in a finally block. */
+    public Variables enter(Variables callbackVariables) {
+        beginStep();
+        return swapVariables(callbackVariables);
+    }
+
+    public void exit(Variables previous) {
+        swapVariables(previous);
+        endStep();
+    }
+
+    void beginStep() {
+        if (depth++ == 0) {
+            if (loopThread != Thread.currentThread()) {
+                loopThread = Thread.currentThread();
+            }
+            steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.begin();
+        }
+    }
+
+    void endStep() {
+        if (--depth == 0) {
+            steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.end();
+        }
+    }
+
+    /** A best guess, for diagnosis from another thread. */
+    public @Nullable TaskThread runningTask() {
+        return current;
+    }
+
+    /** A best guess, too. */
+    public @Nullable Thread batonHolder() {
+        TaskThread task = current;
+        return task != null ? task.thread() : loopThread;
+    }
+
+    Variables variables() {
+        TaskThread task = current;
+        return task != null ? task.variables : variables;
+    }
+
+    /** A copy of the caller's context variables. May be called from any thread. */
+    public Variables copyVariables() {
+        return (isHeldHere() ? variables() : Variables.current()).copy();
+    }
+
+    Variables swapVariables(Variables next) {
+        Variables previous = variables();
+        if (current != null) {
+            current.variables = next;
+        } else {
+            variables = next;
+        }
+        return previous;
+    }
+
+    // Adding work
+
+    public void enqueue(Job job) {
+        if (state == State.CLOSED) {
+            job.dropped();
+            return;
+        }
+        ready.addLast(job);
+        workAdded();
+    }
+
+    /** Enqueues from any thread. Returns false, and does nothing, if the loop is closed. */
+    public boolean submit(Job job) {
+        if (isHeldHere() && state != State.CLOSED) {
+            enqueue(job);
+            return true;
+        }
+        inbox.add(job);
+        if (isClosed() && inbox.remove(job)) {
+            return false;
+        }
+        if (wakeUpSent.compareAndSet(false, true)) {
+            driver.wakeUp();
+        }
+        return true;
+    }
+
+    /** Submits {@code work}. If the loop closes before it has run, {@code otherwise} runs instead, on any thread. */
+    public void submitOrElse(Runnable work, Runnable otherwise) {
+        boolean submitted = submit(new Job() {
+            @Override
+            protected void run() {
+                work.run();
+            }
+
+            @Override
+            protected void dropped() {
+                otherwise.run();
+            }
+        });
+        if (!submitted) {
+            otherwise.run();
+        }
+    }
+
+    /** Runs {@code work} now if the caller may use the loop, or else submits it. May be called from any thread. */
+    public void runOrSubmit(Runnable work) {
+        if (isHeldHere()) {
+            work.run();
+        } else if (!runIfIdle(work)) {
+            submit(Job.of(work));
+        }
+    }
+
+    /** Under the lock with which a run begins, so that none can begin half-way through {@code work}. */
+    private synchronized boolean runIfIdle(Runnable work) {
+        boolean idle = isUsableHere();
+        if (idle) {
+            work.run();
+        }
+        return idle;
+    }
+
+    /** Runs {@code work} in the next pass. */
+    public void soon(Runnable work) {
+        enqueue(Job.of(work));
+    }
+
+    /** Runs {@code work} after {@code delay}, unless the result is {@linkplain #cancel cancelled}. */
+    public Timer after(Duration delay, Runnable work) {
+        Timer timer = new Timer(Clock.plus(now(), delay)) {
+            @Override
+            protected void run() {
+                work.run();
+            }
+        };
+        schedule(timer);
+        return timer;
+    }
+
+    /** From a job: runs {@code work} and then the jobs that it enqueued, so that nothing comes between them. */
+    public void runWithFollowers(Runnable work) {
+        int before = ready.size();
+        work.run();
+        ArrayDeque<Job> followers = new ArrayDeque<>();
+        while (ready.size() > before) {
+            followers.addFirst(ready.removeLast());
+        }
+        followers.forEach(this::run);
+    }
+
+    public void schedule(Timer timer) {
+        timers.add(timer);
+        workAdded();
+    }
+
+    public void cancel(@Nullable Timer timer) {
+        if (timer != null) {
+            timer.skip();
+            timers.remove(timer);
+        }
+    }
+
+    /** Runs {@code work} on the loop's thread, after the current batch of jobs or of I/O. */
+    public void atEndOfPass(Runnable work) {
+        endOfPass.addLast(work);
+        workAdded();
+    }
+
+    private void workAdded() {
+        if (!turning) {
+            driver.workAdded();
+        }
+    }
+
+    /** Counts work that other threads do for this loop; a virtual clock does not jump past it. */
+    public void countExecutorJobs(int change) {
+        executorJobs += change;
+    }
+
+    public int executorJobs() {
+        return executorJobs;
+    }
+
+    /** Counts waits for a child process, a pipe or a raw socket; a virtual clock follows real time during them. */
+    public void countOutsideWaits(int change) {
+        outsideWaits += change;
+    }
+
+    public int outsideWaits() {
+        return outsideWaits;
+    }
+
+    public int readyCount() {
+        return ready.size();
+    }
+
+    public int timerCount() {
+        return timers.size();
+    }
+
+    /** Differs from one pass to the next. */
+    public long pass() {
+        return pass;
+    }
+
+    // Turning
+
+    public boolean isTurning() {
+        return turning;
+    }
+
+    public void runReady() {
+        turning = true;
+        pass++;
+        if (wakeUpSent.get()) {
+            wakeUpSent.set(false);
+        }
+        takeInbox();
+        collectDue(Long.MAX_VALUE);
+        for (int left = ready.size(); left > 0; left--) {
+            run(ready.removeFirst());
+        }
+        finishBatch();
+    }
+
+    /** How long the poll that follows {@link #runReady} may wait: 0 for not at all, or {@link Clock#NEVER}. */
+    public long pollNanos() {
+        if (stopping || hasWork()) {
+            return 0;
+        }
+        serialAtWait = timers.nextSerial();
+        Timer first = timers.first();
+        return clock.idleUntil(first == null ? Clock.NEVER : first.deadline);
+    }
+
+    /** Whether anything could run without waiting. */
+    public boolean hasWork() {
+        // A wake-up can come after its job has run. Until a pass has taken note of it, no other is sent.
+        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty() || wakeUpSent.get();
+    }
+
+    public void runTimers() {
+        turning = true;
+        collectDue(serialAtWait);
+        serialAtWait = 0;
+        for (Timer timer; (timer = due.poll()) != null; ) {
+            run(timer);
+        }
+        finishBatch();
+    }
+
+    private void takeInbox() {
+        for (Job job; (job = inbox.poll()) != null; ) {
+            ready.addLast(job);
+        }
+    }
+
+    private void collectDue(long belowSerial) {
+        if (belowSerial == 0 || timers.size() == 0) {
+            return;
+        }
+        long now = clock.now();
+        for (Timer first; (first = timers.first()) != null && first.deadline <= now && first.serial < belowSerial; ) {
+            timers.remove(first);
+            due.addLast(first);
+        }
+    }
+
+    private void run(Job job) {
+        if (job.isCancelled()) {
+            return;
+        }
+        beginStep();
+        try {
+            job.run();
+        } catch (Throwable failure) {
+            report("A job of the loop failed", failure);
+        } finally {
+            endStep();
+        }
+    }
+
+    void finishBatch() {
+        for (Runnable work; (work = endOfPass.poll()) != null; ) {
+            try {
+                work.run();
+            } catch (Throwable failure) {
+                report("A job of the loop failed", failure);
+            }
+        }
+        turning = false;
+    }
+}

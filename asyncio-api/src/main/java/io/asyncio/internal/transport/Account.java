@@ -1,0 +1,207 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
+import io.asyncio.net.WriteBufferLimits;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps what one transport holds within the {@link MemoryBudget}, and cuts off a peer that takes nothing for too long. */
+final class Account {
+    /** Less than this is a part of what any connection takes, and cutting its holder would free nothing. */
+    static final long LEAST = 2048;
+
+    /** More input than this makes a large holder. A line of the default limit does not. */
+    private static final long LARGE_INPUT = 128 * 1024;
+
+    private static final Duration TICK = Duration.ofSeconds(1);
+    private static final Duration TICK_AWAITING_TURN = Duration.ofMillis(50);
+
+    private enum Pause {
+        NONE,
+        /** Until the backlog, or the input that nobody asks for, has gone. */
+        UNTIL_DRAINED,
+        UNTIL_ITS_TURN
+    }
+
+    /** When it last made progress, in real time so that the accounts of all loops compare. */
+    volatile long movedAt = System.nanoTime();
+
+    private final AbstractTransport<?> transport;
+    private final Scheduler scheduler;
+    private volatile long bytes;
+    private volatile boolean writtenOff;
+    private Pause pause = Pause.NONE;
+    private long progress;
+    private long gauged;
+    private long stalledSince;
+    private @Nullable Timer tick;
+
+    Account(AbstractTransport<?> transport) {
+        this.transport = transport;
+        this.scheduler = transport.scheduler;
+        this.progress = transport.progress();
+    }
+
+    long bytes() {
+        return bytes;
+    }
+
+    boolean isExempt() {
+        return transport.settings.origin() == TransportSettings.Origin.PIPE;
+    }
+
+    boolean pausesReading() {
+        return pause != Pause.NONE;
+    }
+
+    /** Whether there is nothing to count or to watch. */
+    boolean isClear() {
+        return bytes == 0 && gauged == 0 && tick == null && !writtenOff;
+    }
+
+    void update() {
+        long unsent = transport.writeBufferSize();
+        long input = transport.inputFootprint();
+        long held = input + transport.outputFootprint();
+        boolean grew = held > bytes && held >= LEAST;
+        noteProgress();
+        count(held < LEAST ? 0 : held);
+        gauge(unsent);
+        Pause before = pause;
+        pause = MemoryBudget.isExceeded() && !isExempt() ? pauseFor(unsent, input) : Pause.NONE;
+        if (pause != before) {
+            watch(false);
+        }
+        watch(pause != Pause.NONE || (unsent > 0 && transport.isClosing()));
+        if (grew) {
+            MemoryBudget.enforce(this);
+        }
+    }
+
+    private Pause pauseFor(long unsent, long input) {
+        WriteBufferLimits marks = transport.writeBufferLimits();
+        long mark = pause == Pause.UNTIL_DRAINED ? marks.low() : marks.high();
+        if (transport.settings.origin() == TransportSettings.Origin.ACCEPTED && unsent > mark) {
+            return Pause.UNTIL_DRAINED;
+        }
+        if (input <= LARGE_INPUT) {
+            return Pause.NONE;
+        }
+        if (!transport.isStarved()) {
+            return Pause.UNTIL_DRAINED;
+        }
+        return MemoryBudget.takeTurn(this) ? Pause.NONE : Pause.UNTIL_ITS_TURN;
+    }
+
+    void clear() {
+        count(0);
+        gauge(0);
+        pause = Pause.NONE;
+        watch(false);
+    }
+
+    /** Returns whether there has been any. Waiting for a turn is not the peer's fault, and counts too. */
+    private boolean noteProgress() {
+        long now = transport.progress();
+        boolean moved = now != progress || pause == Pause.UNTIL_ITS_TURN;
+        if (moved) {
+            progress = now;
+            movedAt = System.nanoTime();
+            stalledSince = tick == null ? 0 : scheduler.now();
+        }
+        return moved;
+    }
+
+    private void count(long held) {
+        if (held != bytes) {
+            synchronized (this) {
+                if (!writtenOff) {
+                    MemoryBudget.change(this, bytes, held);
+                    bytes = held;
+                }
+            }
+        }
+    }
+
+    private void gauge(long unsent) {
+        if (unsent != gauged) {
+            scheduler.gauges().unsentBytes.addAndGet(unsent - gauged);
+            gauged = unsent;
+        }
+    }
+
+    // Stalls
+
+    private void watch(boolean wanted) {
+        if (wanted && tick == null) {
+            stalledSince = scheduler.now();
+            scheduleTick();
+        } else if (!wanted && tick != null) {
+            scheduler.cancel(tick);
+            tick = null;
+        }
+    }
+
+    private void scheduleTick() {
+        Duration timeout = transport.settings.stallTimeout();
+        Duration usual = pause == Pause.UNTIL_ITS_TURN ? TICK_AWAITING_TURN : TICK;
+        tick = scheduler.after(timeout.compareTo(usual) < 0 ? timeout : usual, this::check);
+    }
+
+    private void check() {
+        scheduleTick();
+        transport.wire().retrySend();
+        Duration timeout = transport.settings.stallTimeout();
+        if (noteProgress() || transport.writeBufferSize() == 0) {
+            stalledSince = scheduler.now();
+        } else if (scheduler.now() >= Clock.plus(stalledSince, timeout)) {
+            transport.cutOff("its peer took nothing for " + timeout + ". The option stallTimeout sets that time");
+        }
+        // Other connections may have freed the budget meanwhile.
+        transport.syncSoon();
+    }
+
+    // Eviction
+
+    /** From any thread. It stops counting at once, so that no second connection pays for the same excess. */
+    void evict(boolean unlessMoving) {
+        synchronized (this) {
+            if (writtenOff) {
+                return;
+            }
+            count(0);
+            writtenOff = true;
+        }
+        if (scheduler.isHeldHere()) {
+            scheduler.onLoop(() -> judge(unlessMoving));
+        } else {
+            scheduler.submit(Job.of(() -> {
+                judge(unlessMoving);
+                MemoryBudget.enforce(this);
+            }));
+        }
+    }
+
+    /** The kernel tells of a slow reader's progress only now and then, so it is asked before the verdict. */
+    private void judge(boolean unlessMoving) {
+        long held = transport.inputFootprint() + transport.outputFootprint();
+        transport.wire().retrySend();
+        if (transport.hasEnded()) {
+            return;
+        }
+        if (held < LEAST || (unlessMoving && transport.progress() != progress && noteProgress())) {
+            writtenOff = false;
+            count(held < LEAST ? 0 : held);
+            return;
+        }
+        transport.evict("it held " + held + " bytes, and "
+                + (unlessMoving ? "had gone longest without progress" : "far the most")
+                + ", when the process's connections passed the hard limit of their memory budget of "
+                + MemoryBudget.LIMIT
+                + " bytes. Read in pieces, wait for drain or resumeWriting between writes, or raise -Xmx or -D"
+                + MemoryBudget.PROPERTY);
+    }
+}

@@ -1,0 +1,119 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.internal.backend.ArrayChunk;
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.backend.Wire;
+import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.List;
+
+/** Input that has left the wire and that the protocol cannot have yet, and then the end of the stream. */
+final class Inbound {
+    /** About what a piece takes on the heap, apart from its bytes. */
+    private static final int OVERHEAD = 64;
+
+    private enum State {
+        OPEN,
+        /** The peer's end has come, and waits behind what is held. */
+        END_WAITING,
+        ENDED
+    }
+
+    /** Why nothing may be delivered. */
+    enum Hold {
+        /** Whoever asked for the connection does not have it yet. */
+        STARTING,
+        PAUSE,
+        INTERLUDE
+    }
+
+    private final ArrayDeque<Arrival> waiting = new ArrayDeque<>(0);
+    private State state = State.OPEN;
+    private int holds = 1 << Hold.STARTING.ordinal();
+    private long size;
+
+    /** Returns whether that is a change. */
+    boolean hold(Hold reason, boolean held) {
+        int before = holds;
+        holds = held ? holds | 1 << reason.ordinal() : holds & ~(1 << reason.ordinal());
+        return holds != before;
+    }
+
+    boolean isHeld() {
+        return holds != 0;
+    }
+
+    boolean isHeldBy(Hold reason) {
+        return (holds & 1 << reason.ordinal()) != 0;
+    }
+
+    boolean isEmpty() {
+        return waiting.isEmpty();
+    }
+
+    long footprint() {
+        return size + (long) waiting.size() * OVERHEAD;
+    }
+
+    void add(Arrival lent) {
+        size += lent.size();
+        waiting.addLast(lent.keep());
+    }
+
+    /** Puts what remains of a chunk ahead of the rest. */
+    void putBack(Chunk lent) {
+        size += lent.size();
+        waiting.addFirst(lent.keep());
+    }
+
+    /** The first piece, and if {@code merge} as many of the next chunks as fit into one read. */
+    Arrival take(boolean merge) {
+        int count = 0;
+        long length = 0;
+        for (Arrival next : waiting) {
+            boolean joins = merge && next instanceof Chunk && length + next.size() <= Wire.MAX_CHUNK;
+            if (count == 0 || joins) {
+                count++;
+                length += next.size();
+            }
+            if (!joins) {
+                break;
+            }
+        }
+        size -= length;
+        if (count == 1) {
+            return waiting.removeFirst();
+        }
+        ByteBuffer merged = ByteBuffer.allocate((int) length);
+        while (count-- > 0) {
+            Chunk chunk = (Chunk) waiting.removeFirst();
+            chunk.moveTo(merged, chunk.remaining());
+        }
+        return new ArrayChunk(merged.array());
+    }
+
+    List<Arrival> takeAll() {
+        List<Arrival> all = List.copyOf(waiting);
+        waiting.clear();
+        size = 0;
+        return all;
+    }
+
+    void addEnd() {
+        state = state == State.OPEN ? State.END_WAITING : state;
+    }
+
+    /** Whether the peer's end has come, delivered or not. */
+    boolean hasEnd() {
+        return state != State.OPEN;
+    }
+
+    boolean isEndWaiting() {
+        return state == State.END_WAITING;
+    }
+
+    void takeEnd() {
+        state = State.ENDED;
+    }
+}

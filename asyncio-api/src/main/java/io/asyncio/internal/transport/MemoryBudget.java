@@ -1,0 +1,120 @@
+package io.asyncio.internal.transport;
+
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The process's one limit on what connections hold: unread input, waiting messages and unsent output, on the heap or off
+ * it. Only a connection that holds something from one pass to the next has an {@link Account} here. Thread-safe.
+ */
+public final class MemoryBudget {
+    static final String PROPERTY = "io.asyncio.outputBudget";
+    private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+    /** Past this the large holders stop reading, and past twice this they are cut. */
+    public static final long LIMIT = readLimit();
+
+    /** About what an idle connection with a handler takes, without TLS and with it. */
+    private static final long PLAIN_COST = 5 * 1024;
+
+    private static final long TLS_COST = 24 * 1024;
+    private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+    private static final Set<Account> CANDIDATES = ConcurrentHashMap.newKeySet();
+    private static final AtomicLong TOTAL = new AtomicLong();
+
+    /** The part of the total that pipes hold. */
+    private static final AtomicLong EXEMPT = new AtomicLong();
+
+    /** What the accepted connections take by being there. */
+    private static final AtomicLong STANDING = new AtomicLong();
+
+    private static @Nullable Account hasTurn;
+    private static long turnBegan;
+
+    private MemoryBudget() {}
+
+    static boolean isExceeded() {
+        return TOTAL.get() > LIMIT;
+    }
+
+    /** What one accepted connection counts for. */
+    public static long costOfClient(boolean tls) {
+        return tls ? TLS_COST : PLAIN_COST;
+    }
+
+    /** Counts a new client, unless idle clients alone would then take too much of the heap. */
+    public static boolean admit(long cost) {
+        if (STANDING.addAndGet(cost) > HEAP / 8 * 5) {
+            dismiss(cost);
+            return false;
+        }
+        return true;
+    }
+
+    public static void dismiss(long cost) {
+        STANDING.addAndGet(-cost);
+    }
+
+    /** Under the account's lock. */
+    static void change(Account account, long from, long to) {
+        TOTAL.addAndGet(to - from);
+        if (account.isExempt()) {
+            EXEMPT.addAndGet(to - from);
+        } else if (to == 0) {
+            CANDIDATES.remove(account);
+            endTurn(account);
+        } else if (from == 0) {
+            CANDIDATES.add(account);
+        }
+    }
+
+    /**
+     * Whether a large reader that needs more may go on. If all of them stopped, none would ever finish and free its
+     * memory, so they take turns, of up to a second each.
+     */
+    static synchronized boolean takeTurn(Account account) {
+        long now = System.nanoTime();
+        boolean over = now - turnBegan > SECOND;
+        if (hasTurn == null || (over && hasTurn != account)) {
+            hasTurn = account;
+            turnBegan = now;
+        }
+        return hasTurn == account;
+    }
+
+    static synchronized void endTurn(Account account) {
+        hasTurn = hasTurn == account ? null : hasTurn;
+    }
+
+    /** Past the hard limit, cuts those that have gone longest without progress. {@code grown} has just grown. */
+    static void enforce(Account grown) {
+        long hardLimit = Math.min(2 * LIMIT, Math.max(HEAP / 4 * 3, 2 * LIMIT) - STANDING.get());
+        while (TOTAL.get() - EXEMPT.get() > hardLimit) {
+            Account stalest = null;
+            for (Account each : CANDIDATES) {
+                stalest = stalest == null || each.movedAt - stalest.movedAt < 0 ? each : stalest;
+            }
+            if (stalest == null) {
+                return;
+            }
+            // Where nobody has stalled, one that takes the whole budget must not cost all the others their connections.
+            boolean hog = grown.bytes() > LIMIT && !grown.isExempt() && System.nanoTime() - stalest.movedAt < SECOND;
+            (hog ? grown : stalest).evict(!hog);
+        }
+    }
+
+    private static long readLimit() {
+        String given = System.getProperty(PROPERTY);
+        if (given == null) {
+            return HEAP / 4;
+        }
+        if (!given.matches("[1-9][0-9]{0,17}")) {
+            throw new IllegalArgumentException("-D" + PROPERTY + "=" + given + " is not a positive number of bytes");
+        }
+        return Long.parseLong(given);
+    }
+}

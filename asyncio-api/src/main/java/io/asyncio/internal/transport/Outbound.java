@@ -1,0 +1,80 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.backend.Wire;
+import java.util.Arrays;
+
+/** The output of a stream that its wire has not been given yet, and then the end of the stream. */
+final class Outbound {
+    private enum State {
+        OPEN,
+        /** The end waits behind what is queued. */
+        END_WAITING,
+        ENDED
+    }
+
+    private final Wire wire;
+    private final Outbox outbox;
+    private State state = State.OPEN;
+
+    Outbound(Wire wire, Outbox.Pool blocks) {
+        this.wire = wire;
+        this.outbox = new Outbox(blocks);
+    }
+
+    boolean isEmpty() {
+        return outbox.isEmpty();
+    }
+
+    long size() {
+        return outbox.size();
+    }
+
+    long footprint() {
+        return outbox.size() + outbox.overhead();
+    }
+
+    void add(byte[] data, int offset, int length) {
+        if (wire.keepsBoundaries()) {
+            outbox.add(new Outbox.Frame(Arrays.copyOfRange(data, offset, offset + length)));
+        } else {
+            outbox.add(data, offset, length);
+        }
+    }
+
+    void add(Outbox.Parcel parcel) {
+        outbox.add(parcel);
+    }
+
+    void addEnd() {
+        state = state == State.OPEN ? State.END_WAITING : state;
+    }
+
+    /** Whether the end has been asked for, sent or not. */
+    boolean hasEnd() {
+        return state != State.OPEN;
+    }
+
+    boolean isEndWaiting() {
+        return state == State.END_WAITING;
+    }
+
+    /** An end that has not left yet never will. */
+    void withdrawEnd() {
+        state = hasEnd() ? State.ENDED : state;
+    }
+
+    /** On the loop's thread: gives the wire the next bytes or, after the last, the end of the stream. */
+    void sendNext() {
+        if (outbox.isEmpty()) {
+            state = State.ENDED;
+            wire.shutdownOutput();
+        } else {
+            wire.send(outbox);
+        }
+    }
+
+    void discard() {
+        outbox.discard();
+    }
+}

@@ -1,0 +1,64 @@
+package io.asyncio.internal.transport;
+
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.scheduler.Scheduler;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+
+/** One loop's transports that have output queued, and the spare blocks that they share. */
+public final class Writers {
+    /** A backlog up to this is not worth keeping on the heap. */
+    private static final long SMALL_BACKLOG = 1 << 20;
+
+    final Outbox.Pool blocks = new Outbox.Pool();
+
+    private final Scheduler scheduler;
+    private final Set<StreamTransport> queuing = new LinkedHashSet<>();
+
+    private Writers(Scheduler scheduler) {
+        this.scheduler = scheduler;
+    }
+
+    public static Writers of(Scheduler scheduler) {
+        return scheduler.local(Writers.class, Writers::new);
+    }
+
+    void add(StreamTransport transport) {
+        queuing.add(transport);
+    }
+
+    void remove(StreamTransport transport) {
+        queuing.remove(transport);
+    }
+
+    /**
+     * On the loop's thread: runs a job that may use any wire directly, and lets it overtake no queued output. Most jobs
+     * concern one connection, so the large backlogs of slow peers stay where they are. If the job turns out to have used
+     * such a wire, its stream is out of order, and is cut.
+     */
+    public void runBehindOutput(Runnable job) {
+        Map<StreamTransport, BooleanSupplier> leftQueued = new LinkedHashMap<>();
+        for (StreamTransport transport : List.copyOf(queuing)) {
+            boolean concerned = transport.wire().isShared() && transport.lastWritePass() == scheduler.pass();
+            if (concerned || transport.writeBufferSize() <= SMALL_BACKLOG) {
+                transport.handOverOutput();
+            } else {
+                leftQueued.put(transport, transport.wire().watchForMeddling());
+            }
+        }
+        try {
+            job.run();
+        } finally {
+            leftQueued.forEach((transport, meddled) -> {
+                if (transport.hasQueued() && meddled.getAsBoolean()) {
+                    transport.cutOff("onLoop wrote to its channel or changed its pipeline, ahead of that backlog."
+                            + " Wait for drain or resumeWriting first");
+                }
+            });
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.asyncio.netty.internal.host;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.transport.PacketTransport;
+import io.asyncio.net.DatagramProtocol;
+import io.asyncio.netty.internal.repair.DatagramRoom;
+import io.asyncio.netty.internal.wire.DatagramChannelWire;
+import io.asyncio.netty.internal.wire.WireKit;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelConfig;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandler;
+import org.jspecify.annotations.Nullable;
+
+/** A {@link DatagramProtocol} on a host's datagram channel. */
+public final class DatagramGuest implements Guest {
+    private final DatagramProtocol protocol;
+    private Runnable giveBack = () -> {};
+
+    public DatagramGuest(DatagramProtocol protocol) {
+        this.protocol = requireNonNull(protocol, "protocol");
+    }
+
+    @Override
+    public ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header) {
+        if (!(ctx.channel() instanceof io.netty.channel.socket.DatagramChannel)) {
+            throw new IllegalStateException(protocol.getClass().getName() + " is for datagrams, but " + ctx.channel()
+                    + " is not a DatagramChannel; give ProtocolHandler a Protocol");
+        }
+        ChannelConfig config = ctx.channel().config();
+        boolean autoRead = config.isAutoRead();
+        ByteBufAllocator allocator = config.getAllocator();
+        config.setAllocator(new DatagramRoom(ctx.channel()));
+        DatagramChannelWire wire = new DatagramChannelWire(kit);
+        wire.handlerAdded(ctx);
+        PacketTransport transport = new PacketTransport(kit.scheduler(), wire);
+        giveBack = () -> {
+            transport.leave();
+            config.setAllocator(allocator).setAutoRead(autoRead);
+        };
+        transport.open(protocol);
+        transport.startReading();
+        return wire;
+    }
+
+    @Override
+    public void leave(ChannelHandlerContext ctx) {
+        giveBack.run();
+    }
+}

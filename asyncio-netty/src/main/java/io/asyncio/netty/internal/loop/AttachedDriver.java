@@ -1,0 +1,148 @@
+package io.asyncio.netty.internal.loop;
+
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.netty.channel.EventLoop;
+import io.netty.channel.embedded.EmbeddedChannel;
+import io.netty.util.concurrent.ScheduledFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns the scheduler from a task of a host's loop, one pass at a time.
+ *
+ * <p>That task is always scheduled with no delay, never executed. Netty then polls between any two passes, whereas a
+ * chain of executed tasks would starve the host's I/O and hold up its shutdown.
+ */
+public final class AttachedDriver implements NettyDriver {
+    private static final long SENTINEL_DAYS = 100 * 365;
+
+    private final EventLoop netty;
+    private final Runnable turn = this::turn;
+
+    /** An {@link EmbeddedChannel}'s loop has no thread: it claims every caller. We take the one that attached. */
+    private final @Nullable Thread borrowedThread;
+
+    @SuppressWarnings("NullAway.Init") // Set by start, before any other call.
+    private Scheduler scheduler;
+
+    private boolean turnScheduled;
+    private @Nullable ScheduledFuture<?> alarm;
+    private long alarmTime;
+
+    public AttachedDriver(EventLoop netty) {
+        this.netty = netty;
+        boolean embedded = netty.getClass().getPackage().equals(EmbeddedChannel.class.getPackage());
+        this.borrowedThread = embedded ? Thread.currentThread() : null;
+    }
+
+    @Override
+    public EventLoop netty() {
+        return netty;
+    }
+
+    @Override
+    public void start(Scheduler started) {
+        scheduler = started;
+    }
+
+    /**
+     * Runs {@code action} on the host's thread when it shuts down. Netty then cancels its timers, which is the one
+     * signal that every loop gives on its own thread. The timer also keeps an auto-scaling loop from changing threads.
+     */
+    public void atHostShutdown(Runnable action) {
+        Runnable install = () -> {
+            try {
+                netty.schedule(() -> {}, SENTINEL_DAYS, TimeUnit.DAYS).addListener(cancelled -> action.run());
+            } catch (RejectedExecutionException shutDownAlready) {
+                action.run();
+            }
+        };
+        netty.execute(install);
+    }
+
+    @Override
+    public boolean isLoopThread() {
+        return borrowedThread == null ? netty.inEventLoop() : borrowedThread == Thread.currentThread();
+    }
+
+    @Override
+    public boolean hasThreadToItself() {
+        return borrowedThread == null;
+    }
+
+    @Override
+    public void workAdded() {
+        if (turnScheduled) {
+            return;
+        }
+        turnScheduled = true;
+        if (borrowedThread != null) {
+            // So that one runPendingTasks runs all that there is to run.
+            execute(turn);
+        } else {
+            schedule(turn, 0);
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        execute(this::workAdded);
+    }
+
+    private void turn() {
+        turnScheduled = false;
+        // An EmbeddedChannel runs its tasks inside a write or a close, so this can come in the middle of a callback.
+        if (scheduler.isTurning() || !scheduler.isBetweenCallbacks()) {
+            if (!scheduler.isClosed()) {
+                schedule(this::workAdded, 0);
+            }
+            return;
+        }
+        scheduler.runTimers();
+        scheduler.runReady();
+        long nanos = scheduler.pollNanos();
+        if (nanos == 0) {
+            workAdded();
+        } else if (nanos != Clock.NEVER) {
+            setAlarm(Math.min(nanos, TimeUnit.DAYS.toNanos(1)));
+        }
+    }
+
+    /** An alarm that is set too early stays: a needless pass costs less than moving it for every timeout. */
+    private void setAlarm(long nanos) {
+        long time = System.nanoTime() + nanos;
+        if (alarm != null) {
+            if (alarmTime - time <= 0) {
+                return;
+            }
+            alarm.cancel(false);
+        }
+        alarmTime = time;
+        alarm = schedule(this::ring, nanos);
+    }
+
+    private void ring() {
+        alarm = null;
+        if (!turnScheduled) {
+            turn();
+        }
+    }
+
+    private void execute(Runnable task) {
+        try {
+            netty.execute(task);
+        } catch (RejectedExecutionException shutDown) {
+            // The shutdown action ends what is left.
+        }
+    }
+
+    private @Nullable ScheduledFuture<?> schedule(Runnable task, long nanos) {
+        try {
+            return netty.schedule(task, nanos, TimeUnit.NANOSECONDS);
+        } catch (RejectedExecutionException shutDown) {
+            return null;
+        }
+    }
+}

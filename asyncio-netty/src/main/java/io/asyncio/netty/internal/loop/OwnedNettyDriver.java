@@ -1,0 +1,80 @@
+package io.asyncio.netty.internal.loop;
+
+import io.asyncio.internal.baton.TaskThreads;
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.OwnedDriver;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Variables;
+import io.netty.channel.EventLoop;
+import io.netty.channel.IoHandlerFactory;
+import io.netty.channel.ManualIoEventLoop;
+import io.netty.util.concurrent.FastThreadLocalThread;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+
+/** Turns the scheduler and a Netty loop of our own, in alternation. */
+public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
+    /** Netty runs its own tasks without limit unless it is given one. */
+    private static final long TASK_BUDGET = TimeUnit.MILLISECONDS.toNanos(1);
+
+    private static final long NO_WAIT = -1;
+    private static final long NO_LIMIT = 0;
+
+    private final ManualIoEventLoop netty;
+
+    private OwnedNettyDriver(IoHandlerFactory handlers, boolean isNative) {
+        // A native poll would hold on to a virtual thread's carrier.
+        super(TaskThreads.forLoop(!isNative));
+        netty = new ManualIoEventLoop(thread(), handlers);
+    }
+
+    public static NettyDriver create(IoHandlerFactory handlers, boolean isNative) {
+        return new OwnedNettyDriver(handlers, isNative);
+    }
+
+    @Override
+    public EventLoop netty() {
+        return netty;
+    }
+
+    @Override
+    protected void aroundLife(Runnable life) {
+        // Gives the thread Netty's thread-local caches, and frees them at the end.
+        FastThreadLocalThread.runWithFastThreadLocal(life);
+    }
+
+    @Override
+    protected void poll(long nanos) {
+        netty.run(nanos == 0 ? NO_WAIT : nanos == Clock.NEVER ? NO_LIMIT : nanos, TASK_BUDGET);
+    }
+
+    /** io_uring sends, and NIO closes, only at a poll. Inside a callback, so that input is held for the next run. */
+    @Override
+    protected void runEnded(Scheduler scheduler) {
+        Variables previous = scheduler.enter(new Variables());
+        try {
+            poll(0);
+        } finally {
+            scheduler.exit(previous);
+        }
+    }
+
+    @Override
+    public void wakeUp() {
+        try {
+            // On epoll, a bare wakeup() that comes before the poll is lost. A task never is.
+            netty.execute(() -> {});
+        } catch (RejectedExecutionException closed) {
+            // Nothing is left to wake.
+        }
+    }
+
+    @Override
+    protected void release() {
+        poll(0);
+        netty.shutdownGracefully(0, 0, TimeUnit.SECONDS);
+        while (!netty.isTerminated()) {
+            netty.runNow();
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** Streams of messages behind Netty codecs. Not for users. */
+@NullMarked
+package io.asyncio.netty.internal.message;
+
+import org.jspecify.annotations.NullMarked;

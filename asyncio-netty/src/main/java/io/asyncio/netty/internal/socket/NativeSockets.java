@@ -1,0 +1,26 @@
+package io.asyncio.netty.internal.socket;
+
+import io.asyncio.netty.internal.wire.UnixAddresses;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.ServerChannel;
+import io.netty.channel.unix.UnixChannelOption;
+import java.net.SocketAddress;
+import java.net.UnixDomainSocketAddress;
+
+/** What Netty's native transports share. */
+abstract class NativeSockets implements Sockets {
+    @Override
+    public final ChannelOption<Boolean> reusePort() {
+        return UnixChannelOption.SO_REUSEPORT;
+    }
+
+    @Override
+    public void closeListener(ServerChannel listener) {
+        listener.close();
+    }
+
+    @Override
+    public final SocketAddress unixAddress(UnixDomainSocketAddress address) {
+        return new UnixAddresses.Native(address);
+    }
+}

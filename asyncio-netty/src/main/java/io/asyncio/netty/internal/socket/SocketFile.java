@@ -1,0 +1,77 @@
+package io.asyncio.netty.internal.socket;
+
+import java.io.IOException;
+import java.net.BindException;
+import java.net.ConnectException;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SocketChannel;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The file of a Unix server. */
+final class SocketFile {
+    private static final int TYPE_BITS = 0xF000;
+    private static final int SOCKET = 0xC000;
+
+    private final Path path;
+    private final @Nullable Object identity;
+    private boolean removed;
+
+    /** The file that a bind has just made. */
+    SocketFile(Path path) throws IOException {
+        this.path = path;
+        this.identity = attributes(path).fileKey();
+    }
+
+    /** Removes the file of a server that has gone, and refuses any other. */
+    static void clearIfStale(UnixDomainSocketAddress address) throws IOException {
+        Path path = address.getPath();
+        try {
+            if (!isSocket(path)) {
+                throw new BindException("that file exists, and is not a socket");
+            }
+        } catch (NoSuchFileException free) {
+            return;
+        }
+        // Only a connect can tell. A live server sees a client that leaves at once.
+        try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+            probe.configureBlocking(false);
+            probe.connect(address);
+        } catch (ConnectException nobodyListens) {
+            Files.deleteIfExists(path);
+            return;
+        }
+        throw new BindException("Address already in use by a running server");
+    }
+
+    private static boolean isSocket(Path path) throws IOException {
+        return path.getFileSystem().supportedFileAttributeViews().contains("unix")
+                ? ((int) Files.getAttribute(path, "unix:mode", LinkOption.NOFOLLOW_LINKS) & TYPE_BITS) == SOCKET
+                : attributes(path).isOther();
+    }
+
+    private static BasicFileAttributes attributes(Path path) throws IOException {
+        return Files.readAttributes(path, BasicFileAttributes.class, LinkOption.NOFOLLOW_LINKS);
+    }
+
+    /** Best called while the socket is open, for until then no other file can be given the same identity. */
+    void removeIfOurs() {
+        if (removed) {
+            return;
+        }
+        removed = true;
+        try {
+            if (Objects.equals(attributes(path).fileKey(), identity)) {
+                Files.delete(path);
+            }
+        } catch (IOException goneOrOutOfReach) {
+            // A file that stays is stale, and the next server replaces it.
+        }
+    }
+}

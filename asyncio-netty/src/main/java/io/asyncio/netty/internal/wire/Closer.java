@@ -1,0 +1,300 @@
+package io.asyncio.netty.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Resources;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Timer;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.util.ReferenceCountUtil;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The one way in which a stream channel ends. It stands at the head of the pipeline, where it alone drops input, sends
+ * the end or the cut, and keeps the time. A wire that has the pipeline to itself adds it only when there is need.
+ *
+ * <p>While it is open it does what can be done only below the codecs: it counts the bytes that come in, tells of the end
+ * of the input before the decoders hear of it, and makes a pause hold. An aggregator in the middle of a message asks for
+ * another read even with reading off, and under a flood it is always in the middle of one.
+ */
+final class Closer extends ChannelDuplexHandler implements Resources.Resource {
+    private enum State {
+        OPEN,
+        /** The ordinary close is on its way here, and codecs and TLS write as it passes. */
+        LAST_WORDS,
+        /** Those words are on their way to the kernel. */
+        FLUSHING,
+        /** The end is sent, and input is dropped until the peer ends too. */
+        LINGERING,
+        CLOSED
+    }
+
+    private static final Duration TICK = Duration.ofSeconds(1);
+
+    /** At the end of a run: long enough for a poll or two to find input that is already here. */
+    private static final Duration GLANCE = Duration.ofMillis(10);
+
+    private static final Duration HURRIED_QUIET = Duration.ofSeconds(1);
+    private static final Duration HURRIED_LIMIT = Duration.ofSeconds(3);
+
+    private final ChannelWire wire;
+    private final Scheduler scheduler;
+    private final Channel channel;
+    private final @Nullable Http2Stream http2;
+
+    @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
+    private ChannelHandlerContext ctx;
+
+    private State state = State.OPEN;
+    private @Nullable ChannelFuture lastWrite;
+    private @Nullable Timer timer;
+    private long deadline;
+    private long lastInput;
+    private boolean peerIsSending;
+    private boolean peerHasEnded;
+    private boolean hurried;
+
+    Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
+        this.wire = wire;
+        this.scheduler = scheduler;
+        this.channel = channel;
+        this.http2 = http2;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) {
+        ctx = added;
+    }
+
+    // What the wire calls
+
+    /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
+    void awaitLastWords(Duration patience, boolean sending, boolean ended) {
+        if (state != State.OPEN) {
+            return;
+        }
+        state = State.LAST_WORDS;
+        peerIsSending = sending;
+        peerHasEnded = ended;
+        deadline = Clock.plus(scheduler.now(), patience);
+        timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, this::checkStall);
+        scheduler.resources().add(this);
+        channel.closeFuture().addListener(closed -> {
+            state = State.CLOSED;
+            scheduler.cancel(timer);
+            scheduler.resources().remove(this);
+        });
+        wire.setReading(true);
+    }
+
+    /** Closes with no last words. It is a cut if that is wanted, or if anything stays unsent. */
+    void closeNow(boolean cut) {
+        if (state == State.CLOSED) {
+            return;
+        }
+        state = State.CLOSED;
+        if (channel instanceof DuplexChannel) {
+            ctx.flush();
+        }
+        wire.resetOnClose(cut || wire.hasUnsent());
+        if (wire.hasUnsent() && wire.sendsLater() && !scheduler.isClosed()) {
+            // The last send has only been submitted.
+            scheduler.resources().add(this);
+            scheduler.after(Duration.ofMillis(1), () -> {
+                wire.resetOnClose(cut || wire.hasUnsent());
+                ctx.close();
+                scheduler.resources().remove(this);
+            });
+        } else {
+            ctx.close();
+        }
+    }
+
+    void sendHttp2End() {
+        ChannelFuture end = requireNonNull(http2).sendEnd(ctx);
+        lastWrite = end != null ? end : lastWrite;
+    }
+
+    // Output
+
+    @Override
+    public void write(ChannelHandlerContext unused, Object message, ChannelPromise promise) {
+        if (http2 != null) {
+            http2.noteWrite(message);
+        }
+        if (state == State.LAST_WORDS) {
+            // At once, or each handler would wait by a clock of its own. TLS gives a slow reader only 3 s.
+            lastWrite = ctx.write(message);
+            promise.trySuccess();
+        } else {
+            ctx.write(message, promise);
+        }
+    }
+
+    @Override
+    public void flush(ChannelHandlerContext unused) {
+        if (state == State.OPEN && wire.isSealingAPart()) {
+            wire.resetOnClose(true);
+            state = State.CLOSED;
+            ctx.close();
+        } else {
+            ctx.flush();
+        }
+    }
+
+    @Override
+    public void close(ChannelHandlerContext unused, ChannelPromise promise) {
+        channel.closeFuture().addListener(closed -> promise.trySuccess());
+        if (state == State.OPEN) {
+            // Not ours, but the host's or a codec's.
+            closeNow(wire.hasQueued());
+        } else if (state == State.LAST_WORDS) {
+            flushLastWords();
+        } else if (state == State.LINGERING
+                && scheduler.now() > Clock.plus(deadline, GLANCE.minus(Wire.LINGER_LIMIT))) {
+            // Later than an echo of our own close, so it is the host, which will not wait.
+            closeNow(false);
+        }
+    }
+
+    private void flushLastWords() {
+        state = State.FLUSHING;
+        if (http2 != null) {
+            sendHttp2End();
+        } else if (channel instanceof DuplexChannel socket && !socket.isOutputShutdown()) {
+            lastWrite = ctx.write(Unpooled.EMPTY_BUFFER);
+        }
+        ctx.flush();
+        (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
+    }
+
+    private void checkStall() {
+        timer = scheduler.after(TICK, this::checkStall);
+        // The kernel has room for a last word long before it says so.
+        wire.retrySend();
+        if (scheduler.now() >= deadline && state.compareTo(State.LINGERING) < 0) {
+            closeNow(true);
+        }
+    }
+
+    private void flushed(boolean whole) {
+        if (state != State.FLUSHING) {
+            return;
+        }
+        if (http2 != null) {
+            http2.stopPeer(ctx);
+        }
+        if (whole && !peerHasEnded && channel instanceof DuplexChannel socket && !socket.isInputShutdown()) {
+            linger(socket);
+        } else {
+            closeNow(!whole && !peerHasEnded);
+        }
+    }
+
+    // Lingering
+
+    private void linger(DuplexChannel socket) {
+        state = State.LINGERING;
+        lastInput = scheduler.now();
+        deadline = Clock.plus(lastInput, Wire.LINGER_LIMIT);
+        if (!socket.isOutputShutdown()) {
+            socket.shutdownOutput();
+        }
+        lingerOn();
+    }
+
+    private void lingerOn() {
+        scheduler.cancel(timer);
+        if (state != State.LINGERING) {
+            return;
+        }
+        long now = scheduler.now();
+        deadline = hurried ? Math.min(deadline, Clock.plus(now, HURRIED_LIMIT)) : deadline;
+        Duration quiet = !hurried ? Wire.LINGER_QUIET : peerIsSending ? HURRIED_QUIET : GLANCE;
+        long left = Math.min(deadline, Clock.plus(lastInput, quiet)) - now;
+        if (left > 0) {
+            timer = scheduler.after(Duration.ofNanos(left), this::lingerOn);
+        } else {
+            closeNow(false);
+        }
+    }
+
+    /** The run is ending, and a program should exit promptly. */
+    @Override
+    public void close() {
+        hurried = true;
+        if (state == State.LINGERING) {
+            lingerOn();
+        }
+    }
+
+    @Override
+    public void terminate(String reason) {
+        closeNow(false);
+    }
+
+    // Input
+
+    @Override
+    public void read(ChannelHandlerContext unused) {
+        if (channel.config().isAutoRead()) {
+            ctx.read();
+        }
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext unused, Object message) {
+        if (state != State.OPEN) {
+            peerIsSending = true;
+            lastInput = scheduler.now();
+            ReferenceCountUtil.release(message);
+            return;
+        }
+        boolean last = http2 != null && http2.ends(message);
+        wire.gather(message);
+        ctx.fireChannelRead(message);
+        wire.afterGathering();
+        if (last) {
+            wire.peerEnded();
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+        if (http2 != null) {
+            http2.noteEvent(event);
+        }
+        if (!ChannelWire.isEndOfInput(event)) {
+            ctx.fireUserEventTriggered(event);
+        } else if (state == State.OPEN) {
+            wire.beforeDecodersEnd();
+            ctx.fireUserEventTriggered(event);
+        } else if (state == State.LINGERING) {
+            closeNow(false);
+        }
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
+        if (state == State.OPEN) {
+            ctx.fireExceptionCaught(cause);
+        } else {
+            closeNow(true);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext unused) {
+        wire.beforeDecodersEnd();
+        ctx.fireChannelInactive();
+    }
+}

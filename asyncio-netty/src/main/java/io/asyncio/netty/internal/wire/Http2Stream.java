@@ -1,0 +1,80 @@
+package io.asyncio.netty.internal.wire;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
+import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
+import io.netty.handler.codec.http2.Http2DataFrame;
+import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2HeadersFrame;
+import io.netty.handler.codec.http2.Http2ResetFrame;
+import io.netty.handler.codec.http2.Http2StreamChannel;
+import java.net.SocketException;
+import org.jspecify.annotations.Nullable;
+
+/** How one HTTP/2 stream ends: END_STREAM is the end, and all else a cut. It loads only for a channel that is one. */
+final class Http2Stream {
+    private final Http2StreamChannel channel;
+    private boolean headersSent;
+    private boolean endSent;
+    private @Nullable SocketException reset;
+
+    Http2Stream(Channel channel) {
+        this.channel = (Http2StreamChannel) channel;
+    }
+
+    boolean ends(Object frame) {
+        return (frame instanceof Http2DataFrame data && data.isEndStream())
+                || (frame instanceof Http2HeadersFrame headers && headers.isEndStream());
+    }
+
+    /** Whether the peer's end has reached the connection. Frames may still wait in the channel, unless it is reading. */
+    boolean peerHasEnded() {
+        return channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.HALF_CLOSED_REMOTE;
+    }
+
+    void noteWrite(Object frame) {
+        headersSent |= frame instanceof Http2HeadersFrame;
+        endSent |= ends(frame);
+    }
+
+    /** A reset overtakes the frames that wait, so it is told when the channel closes behind them. */
+    void noteEvent(Object event) {
+        if (event instanceof Http2ResetFrame frame) {
+            reset = new SocketException("The peer reset the HTTP/2 stream, with the code " + frame.errorCode());
+        }
+    }
+
+    SocketException cut() {
+        return reset != null ? reset : new SocketException("The HTTP/2 stream was lost before its END_STREAM");
+    }
+
+    /** The connection's own failures are no {@code IOException}s to Netty. */
+    Throwable normalise(Throwable cause) {
+        return cause instanceof Http2Exception
+                ? new SocketException("The HTTP/2 stream failed: " + cause.getMessage()).initCause(cause)
+                : cause;
+    }
+
+    /** Returns null if the end has been sent, or cannot be: a stream must begin with headers. */
+    @Nullable
+    ChannelFuture sendEnd(ChannelHandlerContext front) {
+        if (endSent || !headersSent) {
+            return null;
+        }
+        endSent = true;
+        return front.writeAndFlush(new DefaultHttp2DataFrame(true));
+    }
+
+    /** A server that has answered in full tells its client to stop sending, and that this is no failure. */
+    void stopPeer(ChannelHandlerContext front) {
+        if (endSent
+                && channel.isOpen()
+                && channel.parent().parent() != null
+                && channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.HALF_CLOSED_LOCAL) {
+            front.writeAndFlush(new DefaultHttp2ResetFrame(Http2Error.NO_ERROR));
+        }
+    }
+}

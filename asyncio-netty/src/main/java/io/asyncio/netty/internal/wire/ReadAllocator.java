@@ -1,0 +1,112 @@
+package io.asyncio.netty.internal.wire;
+
+import io.asyncio.netty.internal.repair.UnixHalfClose;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.AdaptiveRecvByteBufAllocator;
+import io.netty.channel.Channel;
+import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
+import io.netty.channel.MaxMessagesRecvByteBufAllocator;
+import io.netty.util.UncheckedBooleanSupplier;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buffers that a stream channel reads into. It follows the channel's usual allocator, except that it lends the loop's
+ * spare buffer, and keeps one poll from reading too much. A channel keeps its first handle for good, so after
+ * {@link #remove} the handle only passes calls on.
+ */
+@SuppressWarnings("deprecation") // Handle is how every version of Netty talks to an allocator.
+public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
+    private static final int SMALL_READ = 4096;
+
+    private final WireKit kit;
+    private final Channel channel;
+    private final MaxMessagesRecvByteBufAllocator usual;
+    private final boolean unix;
+    private BooleanSupplier inputIsCopied = () -> false;
+    private boolean removed;
+
+    private ReadAllocator(WireKit kit, Channel channel, MaxMessagesRecvByteBufAllocator usual) {
+        this.kit = kit;
+        this.channel = channel;
+        this.usual = usual;
+        this.unix = UnixHalfClose.isNeededBy(channel);
+    }
+
+    /** Takes effect only before the channel's first read. Null if the channel has an allocator of a host's own make. */
+    public static @Nullable ReadAllocator install(WireKit kit, Channel channel) {
+        if (!(channel.config().getRecvByteBufAllocator() instanceof DefaultMaxMessagesRecvByteBufAllocator usual)
+                || (usual.getClass() != AdaptiveRecvByteBufAllocator.class && !UnixHalfClose.isNeededBy(channel))) {
+            return null;
+        }
+        ReadAllocator ours = new ReadAllocator(kit, channel, usual);
+        channel.config().setRecvByteBufAllocator(ours);
+        return ours;
+    }
+
+    /** From now on, input that {@code wire} will copy at once is read into the spare buffer. */
+    public void serve(ChannelWire wire) {
+        if (usual.getClass() == AdaptiveRecvByteBufAllocator.class) {
+            inputIsCopied = wire::copiesInput;
+        }
+    }
+
+    public void remove() {
+        removed = true;
+        inputIsCopied = () -> false;
+        if (channel.config().getRecvByteBufAllocator() == this) {
+            channel.config().setRecvByteBufAllocator(usual);
+        }
+    }
+
+    @Override
+    public int maxMessagesPerRead() {
+        return usual.maxMessagesPerRead();
+    }
+
+    @Override
+    public MaxMessagesRecvByteBufAllocator maxMessagesPerRead(int most) {
+        usual.maxMessagesPerRead(most);
+        return this;
+    }
+
+    @Override
+    public Handle newHandle() {
+        return new Lending((ExtendedHandle) usual.newHandle());
+    }
+
+    private final class Lending extends DelegatingHandle implements ExtendedHandle {
+        private final ExtendedHandle handle;
+
+        Lending(ExtendedHandle handle) {
+            super(handle);
+            this.handle = handle;
+        }
+
+        @Override
+        public ByteBuf allocate(ByteBufAllocator allocator) {
+            if (!removed && kit.hasReadEnough()) {
+                return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
+            }
+            return inputIsCopied.getAsBoolean()
+                    ? kit.spareForReads.lend(allocator, guess())
+                    : super.allocate(allocator);
+        }
+
+        @Override
+        public void lastBytesRead(int bytes) {
+            super.lastBytesRead(bytes);
+            if (!removed && bytes > 0) {
+                kit.noteRead(bytes);
+            } else if (!removed && unix) {
+                UnixHalfClose.afterRead(channel);
+            }
+        }
+
+        @Override
+        public boolean continueReading(UncheckedBooleanSupplier maybeMoreData) {
+            return handle.continueReading(maybeMoreData);
+        }
+    }
+}

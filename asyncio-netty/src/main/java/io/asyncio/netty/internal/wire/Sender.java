@@ -1,0 +1,274 @@
+package io.asyncio.netty.internal.wire;
+
+import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.backend.WireEvents;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelProgressivePromise;
+import io.netty.channel.DefaultChannelProgressivePromise;
+import io.netty.channel.FileRegion;
+import io.netty.handler.ssl.SslHandler;
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes to a channel, and counts the bytes that the kernel has not taken. Netty's own count will not do: it adds an
+ * overhead for each message, and does not fall during a partial write.
+ */
+final class Sender {
+    /** What a message counts for when a handler keeps it back, unseen, until the flush. */
+    private static final long LEAST_SIZE = 96;
+
+    /** Each message in Netty's queue costs far more than a few bytes do in ours. */
+    private static final int MOST_MESSAGES = 1024;
+
+    private final ChannelHandlerContext ctx;
+    private final SpareBuffer spare;
+    private final WireEvents events;
+    private Runnable whenBacklogChanges;
+    private long inFlight;
+    private long footprint;
+    private long lastPending;
+    private long hiddenProgress;
+    private boolean used;
+    private boolean failed;
+    private boolean unflushed;
+
+    Sender(ChannelHandlerContext ctx, SpareBuffer spare, WireEvents events, Runnable whenBacklogChanges) {
+        this.ctx = ctx;
+        this.spare = spare;
+        this.events = events;
+        this.whenBacklogChanges = whenBacklogChanges;
+    }
+
+    void forgetBacklog() {
+        whenBacklogChanges = () -> {};
+    }
+
+    /** A buffer is held whole until its last byte has gone. */
+    long footprint() {
+        return footprint;
+    }
+
+    /** Counts the looks at which Netty's own queue had shrunk. */
+    long hiddenProgress() {
+        long pending = pendingBytes();
+        hiddenProgress += pending < lastPending ? 1 : 0;
+        lastPending = pending;
+        return hiddenProgress;
+    }
+
+    long pendingBytes() {
+        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        return buffer == null ? 0 : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
+    }
+
+    boolean hasFailed() {
+        return failed;
+    }
+
+    long inFlight() {
+        return inFlight;
+    }
+
+    /** Whether anything was ever sent. */
+    boolean wasUsed() {
+        return used;
+    }
+
+    void send(Outbox outbox) {
+        int room = Wire.MAX_CHUNK;
+        int piece = largestPiece();
+        for (int messages = 1; ; messages++) {
+            Outbox.Parcel parcel = outbox.takeParcel();
+            long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
+            Object message;
+            if (parcel instanceof NettyParcel ready) {
+                message = ready.message();
+            } else if (parcel instanceof Outbox.Frame whole) {
+                message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
+            } else {
+                ByteBuf buffer = allocate((int) size);
+                outbox.takeBytes((int) size, buffer, ByteBuf::writeBytes);
+                message = buffer;
+            }
+            room = (int) Math.max(0, room - size);
+            boolean last = room == 0 || messages == MOST_MESSAGES || outbox.isEmpty();
+            send(message, size, last);
+            if (last) {
+                return;
+            }
+        }
+    }
+
+    void send(byte[] data, int offset, int length) {
+        int piece = largestPiece();
+        for (int left = length; left > 0; left -= piece) {
+            int size = Math.min(left, piece);
+            send(ctx.alloc().ioBuffer(size).writeBytes(data, offset + length - left, size), size, size == left);
+        }
+    }
+
+    /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
+    private int largestPiece() {
+        return !isFirst() && ctx.pipeline().get(SslHandler.class) != null ? ChannelTls.RECORD : Wire.MAX_CHUNK;
+    }
+
+    /** A handler on the way might keep the buffer, or expect it to be its own. */
+    ByteBuf allocate(int size) {
+        return isFirst() ? spare.lend(ctx.alloc(), size) : ctx.alloc().ioBuffer(size);
+    }
+
+    private boolean isFirst() {
+        return ctx.pipeline().firstContext() == ctx;
+    }
+
+    void send(Object message, long size, boolean flush) {
+        Sending sending = new Sending();
+        sending.count(size, message instanceof FileRegion ? 0 : size);
+        if (flush) {
+            ctx.writeAndFlush(message, sending);
+        } else {
+            ctx.write(message, sending);
+        }
+        sending.watch();
+        if (flush) {
+            whenBacklogChanges.run();
+        }
+    }
+
+    /** At once, since only then is its size known, and since its sender may change the pipeline next. */
+    long encode(Object message) {
+        long estimate =
+                ctx.channel().config().getMessageSizeEstimator().newHandle().size(message);
+        long before = pendingBytes();
+        Sending sending = new Sending();
+        ctx.write(message, sending);
+        Throwable refusal = sending.cause();
+        if (refusal != null && !(SocketFailures.normalise(refusal) instanceof IOException)) {
+            throw new IllegalArgumentException(
+                    "The codecs of " + events + " cannot encode this "
+                            + message.getClass().getName() + ": " + refusal.getMessage(),
+                    refusal);
+        }
+        long growth = pendingBytes() - before;
+        long size = Math.max(growth > 0 ? growth : estimate, LEAST_SIZE);
+        unflushed = true;
+        sending.count(size, size);
+        sending.watch();
+        return size;
+    }
+
+    boolean needsFlush() {
+        return unflushed;
+    }
+
+    void flush() {
+        if (unflushed) {
+            unflushed = false;
+            ctx.flush();
+            whenBacklogChanges.run();
+        }
+    }
+
+    /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
+    private final class Sending extends DefaultChannelProgressivePromise {
+        private long size;
+        private long held;
+        private long unsent;
+        private boolean watched;
+
+        Sending() {
+            super(ctx.channel(), ctx.executor());
+        }
+
+        void count(long bytes, long inMemory) {
+            used = true;
+            size = bytes;
+            unsent = bytes;
+            held = inMemory;
+            inFlight += bytes;
+            footprint += inMemory;
+        }
+
+        void watch() {
+            if (isDone()) {
+                settle();
+            } else {
+                watched = true;
+            }
+        }
+
+        @Override
+        public boolean tryProgress(long progress, long total) {
+            // Another total means that an encoder changed the message. The last byte waits for the promise.
+            if (total == size && progress < total) {
+                inFlight -= unsent - (total - progress);
+                unsent = total - progress;
+                if (watched) {
+                    events.progressed();
+                }
+            }
+            return true;
+        }
+
+        @Override
+        public boolean trySuccess(@Nullable Void result) {
+            return settleIf(super.trySuccess(null));
+        }
+
+        @Override
+        public boolean tryFailure(Throwable cause) {
+            return settleIf(super.tryFailure(cause));
+        }
+
+        @Override
+        public boolean cancel(boolean interrupt) {
+            return settleIf(super.cancel(interrupt));
+        }
+
+        @Override
+        public ChannelProgressivePromise setSuccess(@Nullable Void result) {
+            super.setSuccess(null);
+            settleIf(true);
+            return this;
+        }
+
+        @Override
+        public ChannelProgressivePromise setFailure(Throwable cause) {
+            super.setFailure(cause);
+            settleIf(true);
+            return this;
+        }
+
+        private boolean settleIf(boolean completed) {
+            // A host's handler may complete a write on a thread of its own.
+            if (completed && !ctx.executor().inEventLoop()) {
+                ctx.executor().execute(this::settle);
+            } else if (completed && watched) {
+                settle();
+            }
+            return completed;
+        }
+
+        private void settle() {
+            // The failure first: until then the transport must not find everything flushed.
+            if (!isSuccess()) {
+                failed = true;
+                events.sendFailed(SocketFailures.normalise(cause()));
+            }
+            inFlight -= unsent;
+            footprint -= held;
+            unsent = 0;
+            held = 0;
+            if (watched) {
+                if (inFlight == 0) {
+                    whenBacklogChanges.run();
+                }
+                events.progressed();
+            }
+        }
+    }
+}
