@@ -137,6 +137,7 @@ final class Lifecycle implements Owner {
                 owned.flushOutput(scheduler);
             }
             scheduler.resources().terminateAll("its loop was closed");
+            scheduler.resources().runAtClose();
             loop.defaultExecutor.close();
             scheduler.unretrieved().takeAll().forEach(this::report);
         } finally {

@@ -40,7 +40,7 @@ public final class DatagramStream implements AutoCloseable {
         binding.checkInTask("DatagramStream.receive");
         Object next = arrivals.take();
         if (next instanceof Message.Failure error) {
-            throw StreamFailures.anew(error.cause());
+            throw StreamFailures.anew(error.cause(), error.cause());
         }
         return next instanceof ReceivedDatagram datagram
                 ? new Datagram(datagram.data(), (InetSocketAddress) datagram.sender())

@@ -1,11 +1,11 @@
 package io.asyncio.process;
 
-import static io.asyncio.contract.Steps.bytes;
-import static io.asyncio.contract.Steps.text;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;

@@ -132,19 +132,18 @@ public final class NettyLoop extends EventLoop {
      * Runs {@code job} on the thread of the running loop and returns its value, with no other task or callback between.
      * A task has a thread of its own, so Netty would queue its calls, and others could overtake them; use this to change
      * a pipeline, or to write in order with a handler. What was written to the loop's transports goes down their
-     * pipelines first, except a backlog above 1 MiB that is left from an earlier pass: drain such a connection before the
+     * pipelines first, except a backlog above 1 MiB that another task left in an earlier pass: drain such a connection before the
      * job uses its channel, or it is cut. The job cannot suspend. A callback may call this too.
      */
     public static <T extends @Nullable Object, X extends Exception> T onLoop(Body<T, X> job) throws X {
         List<T> result = new ArrayList<>(1);
-        Scheduler scheduler = running().backend.scheduler();
-        scheduler.onLoop(() -> Writers.of(scheduler).runBehindOutput(() -> {
+        Writers.of(running().backend.scheduler()).runBehindOutput(() -> {
             try {
                 result.add(job.await());
             } catch (Exception failure) {
                 throw Failures.rethrow(failure);
             }
-        }));
+        });
         return result.get(0);
     }
 

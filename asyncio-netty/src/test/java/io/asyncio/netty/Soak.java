@@ -25,7 +25,6 @@ import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
-import io.netty.channel.Channel;
 import java.io.File;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;

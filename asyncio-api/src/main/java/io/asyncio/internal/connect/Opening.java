@@ -51,7 +51,11 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
 
     final void register() {
         scheduler.resources().add(this);
-        whenComplete((result, failure) -> scheduler.soon(this::cleanUp));
+        whenComplete((result, failure) -> {
+            if (isCancelled()) {
+                scheduler.soon(this::cleanUp);
+            }
+        });
     }
 
     private void cleanUp() {
@@ -94,6 +98,9 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
             completeExceptionally(failure);
         } finally {
             scheduler.exit(previous);
+        }
+        if (isDone()) {
+            cleanUp();
         }
     }
 

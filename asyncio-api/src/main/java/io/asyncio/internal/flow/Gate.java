@@ -168,16 +168,21 @@ public final class Gate {
     }
 
     IOException thrown(Throwable original) {
+        if (original != failure && original != closure) {
+            // A codec's, whose cause is what its catcher wants.
+            return StreamFailures.anew(original, original.getCause() != null ? original.getCause() : original);
+        }
         lossTold.run();
-        return StreamFailures.anew(original);
+        return StreamFailures.anew(original, original);
     }
 
     /** Whether {@code thrown} only says that this connection has ended. */
     boolean isOwn(Throwable thrown) {
         Throwable original = thrown.getCause();
-        return original != null
-                && (original == failure || original == closure)
-                && Objects.equals(thrown.getMessage(), original.getMessage());
+        return thrown == failure
+                || (original != null
+                        && (original == failure || original == closure)
+                        && Objects.equals(thrown.getMessage(), original.getMessage()));
     }
 
     private void awaitLoss() {

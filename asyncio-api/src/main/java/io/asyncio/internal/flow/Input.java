@@ -44,7 +44,9 @@ public abstract class Input implements InputHolder {
         transport = attached;
         gate = writingSide;
         // One that is fed by hand may have any transport.
-        ours = writingSide != null || attached instanceof AbstractTransport ? attached.unwrap(AbstractTransport.class) : null;
+        ours = writingSide != null || attached instanceof AbstractTransport
+                ? attached.unwrap(AbstractTransport.class)
+                : null;
         if (ours != null) {
             ours.feed(this);
         }

@@ -3,6 +3,7 @@ package io.asyncio.internal.flow;
 import io.asyncio.Future;
 import io.asyncio.internal.log.Failures;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /** Fits failures to methods that declare only {@code IOException}. */
 public final class StreamFailures {
@@ -18,17 +19,17 @@ public final class StreamFailures {
     }
 
     /**
-     * A new exception of the same type and words, with {@code failure} as its cause. One object cannot be thrown twice:
+     * A new exception of the same type and words. One object cannot be thrown twice:
      * try-with-resources would try to suppress it in itself.
      */
-    public static IOException anew(Throwable failure) {
-        Throwable copy = new IOException(failure.getMessage(), failure);
+    public static IOException anew(Throwable failure, @Nullable Throwable cause) {
+        Throwable copy = new IOException(failure.getMessage(), cause);
         for (Class<?> type = failure.getClass();
                 type != Exception.class && type != Throwable.class;
                 type = type.getSuperclass()) {
             try {
                 copy = ((Throwable) type.getConstructor(String.class).newInstance(failure.getMessage()))
-                        .initCause(failure);
+                        .initCause(cause);
                 break;
             } catch (ReflectiveOperationException | IllegalStateException unfit) {
                 // Then the nearest type above it that can be made.

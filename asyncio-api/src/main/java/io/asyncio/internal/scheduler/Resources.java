@@ -71,13 +71,16 @@ public final class Resources {
         atClose.remove(action);
     }
 
-    /** The loop is closing: ends what is open, and then runs what was to be done at the close. */
     public void terminateAll(String reason) {
         while (!open.isEmpty()) {
             Resource resource = open.iterator().next();
             resource.terminate(reason);
             remove(resource);
         }
+    }
+
+    /** The loop is closing, and nothing is open any more. */
+    public void runAtClose() {
         List.copyOf(atClose).forEach(Runnable::run);
         atClose.clear();
     }

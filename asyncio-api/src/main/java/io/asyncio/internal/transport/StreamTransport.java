@@ -8,6 +8,7 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
@@ -41,6 +42,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     /** The pass of the last write, or -1 while this is not among the {@link #writers}. */
     private long lastWritePass = -1;
 
+    private @Nullable TaskThread lastWriter;
     private boolean lostInSending;
     private @Nullable Timer lastInputTimer;
     private @Nullable Interlude interlude;
@@ -172,6 +174,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
                 writers.add(this);
             }
             lastWritePass = scheduler.pass();
+            lastWriter = scheduler.runningTask();
         }
         syncSoon();
         checkHighMark();
@@ -260,8 +263,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         return super.isFlushed() && wire.finishOutput();
     }
 
-    long lastWritePass() {
-        return lastWritePass;
+    /** Whether the last write was made by {@code task}, or in this pass. */
+    boolean wasJustWrittenBy(@Nullable TaskThread task) {
+        return lastWritePass == scheduler.pass() || (task != null && task == lastWriter);
     }
 
     /** On the loop's thread: gives the wire all the output, though some is in flight. */

@@ -2,12 +2,14 @@ package io.asyncio.internal.transport;
 
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /** One loop's transports that have output queued, and the spare blocks that they share. */
 public final class Writers {
@@ -36,14 +38,19 @@ public final class Writers {
     }
 
     /**
-     * On the loop's thread: runs a job that may use any wire directly, and lets it overtake no queued output. Most jobs
+     * Runs a job on the loop's thread that may use any wire directly, and lets it overtake no queued output. Most jobs
      * concern one connection, so the large backlogs of slow peers stay where they are. If the job turns out to have used
      * such a wire, its stream is out of order, and is cut.
      */
     public void runBehindOutput(Runnable job) {
+        TaskThread caller = scheduler.runningTask();
+        scheduler.onLoop(() -> runBehindOutput(job, caller));
+    }
+
+    private void runBehindOutput(Runnable job, @Nullable TaskThread caller) {
         Map<StreamTransport, BooleanSupplier> leftQueued = new LinkedHashMap<>();
         for (StreamTransport transport : List.copyOf(queuing)) {
-            boolean concerned = transport.wire().isShared() && transport.lastWritePass() == scheduler.pass();
+            boolean concerned = transport.wire().isShared() && transport.wasJustWrittenBy(caller);
             if (concerned || transport.writeBufferSize() <= SMALL_BACKLOG) {
                 transport.handOverOutput();
             } else {

@@ -8,6 +8,7 @@ import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.netty.NettyLoop.onLoop;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Action;
@@ -139,9 +140,10 @@ final class CancellationLeakTest {
                 for (; !finished[0]; passes[0] += 1 + passes[0] / 50) {
                     try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
                         peer.writer().write(peer.reader().readExactly(1));
-                        assertTrue(peer.reader().readAll().length <= 2 * LARGE);
-                    } catch (IOException resetByTheClose) {
-                        assertTrue(passes[0] < 10, resetByTheClose::toString);
+                        int length = peer.reader().readAll().length;
+                        assertTrue(length == 0 || length == 2 * LARGE, "a clean end after " + length + " bytes");
+                    } catch (IOException cut) {
+                        assertFalse(finished[0], cut::toString);
                     }
                 }
             });

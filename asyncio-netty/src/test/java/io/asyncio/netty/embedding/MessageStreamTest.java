@@ -260,7 +260,7 @@ final class MessageStreamTest {
                             stream.send(Unpooled.wrappedBuffer(bytes(refusal.getMessage())));
                             stream.receive();
                         }))))) {
-            assertTrue(peer.send("raw").readAll().contains("cannot encode this java.lang.Integer"));
+            assertTrue(peer.send("raw").readUntilCut().contains("cannot encode this java.lang.Integer"));
             String message = logs.take("The session of").getThrown().getMessage();
             assertTrue(message.contains("takes java.lang.String") && message.contains("ByteBuf"), message);
         }
@@ -276,7 +276,7 @@ final class MessageStreamTest {
                             stream.receive();
                         }))))) {
             assertEquals("a", peer.send("a").read(1));
-            peer.halfClose().readAll();
+            peer.halfClose().readUntilCut();
             assertTrue(logs.take("The session of").getThrown().getMessage().contains("call retain()"));
         }
     }

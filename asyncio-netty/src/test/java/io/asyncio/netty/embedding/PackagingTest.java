@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -24,7 +23,6 @@ import io.netty.handler.codec.string.StringDecoder;
 import io.netty.handler.codec.string.StringEncoder;
 import java.io.File;
 import java.net.InetSocketAddress;
-import java.net.SocketException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -116,17 +114,15 @@ final class PackagingTest {
     }
 
     @Test
-    void whereEpollCannotBeRepairedThePeerSeesAResetAndTheLogNamesTheBug() throws Exception {
+    void whereEpollCannotBeRepairedTheReplyStillArrives() throws Exception {
         try (ChildJvm app = withEpollAsAModule();
                 Peer peer = connectTo(app)) {
-            peer.halfClose();
-            app.awaitOutput("netty/netty#16689");
-            assertThrows(SocketException.class, peer::readAllBytes);
+            assertEquals(16 << 20, peer.halfClose().readAllBytes().length);
         }
     }
 
     @Test
-    void theFlagThatTheLogSuggestsLetsTheReplyArrive() throws Exception {
+    void whereEpollIsOpenedToUsTheReplyArrives() throws Exception {
         try (ChildJvm app = withEpollAsAModule(
                         "--add-opens=io.netty.transport.classes.epoll/io.netty.channel.epoll=ALL-UNNAMED");
                 Peer peer = connectTo(app)) {

@@ -1,10 +1,13 @@
 package io.asyncio.netty.embedding;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.SocketException;
 import java.util.Random;
 
 /** The other end of a connection: a blocking socket, with text of one byte to the character. */
@@ -50,6 +53,13 @@ record Peer(Socket socket) implements AutoCloseable {
 
     String readAll() throws IOException {
         return text(readAllBytes());
+    }
+
+    /** Reads to a reset, which must come in place of an end. */
+    String readUntilCut() {
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        assertThrows(SocketException.class, () -> socket.getInputStream().transferTo(all));
+        return text(all.toByteArray());
     }
 
     void reset() throws IOException {

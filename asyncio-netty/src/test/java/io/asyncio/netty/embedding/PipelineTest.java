@@ -247,7 +247,7 @@ final class PipelineTest {
             assertEquals(
                     "",
                     peer.send("PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 2\r\n\r\nhi")
-                            .readAll());
+                            .readUntilCut());
             String message = logs.take("The pipeline of").getThrown().getMessage();
             assertTrue(message.contains("AggregatedFullHttpRequest") && message.contains("MessageHandler"), message);
             assertEquals(message, echo.lost.get().getMessage());

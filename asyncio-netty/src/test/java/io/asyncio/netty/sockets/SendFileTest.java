@@ -3,6 +3,7 @@ package io.asyncio.netty.sockets;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
@@ -28,7 +29,6 @@ import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.tls.TlsKit;
 import io.asyncio.streams.StreamPair;
-import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.support.Virtual;
@@ -39,9 +39,11 @@ import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.FileRegion;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.RandomAccessFile;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Socket;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.net.UnixDomainSocketAddress;
@@ -339,14 +341,12 @@ final class SendFileTest {
                         },
                         "127.0.0.1",
                         0);
-                StreamReader reader =
-                        Streams.openConnection("127.0.0.1", server.port()).reader();
-                sleep(Duration.ofMillis(100));
-                long total = 0;
-                for (byte[] piece; (piece = reader.read(1 << 16)) != null; ) {
-                    total += piece.length;
+                // Not a stream of ours, whose unread input would count.
+                try (Socket client = new Socket("127.0.0.1", server.port())) {
+                    sleep(Duration.ofMillis(100));
+                    long total = toThread(() -> client.getInputStream().transferTo(OutputStream.nullOutputStream()));
+                    System.out.println("received " + total);
                 }
-                System.out.println("received " + total);
             });
         }
     }

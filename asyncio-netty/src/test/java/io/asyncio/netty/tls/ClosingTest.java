@@ -243,8 +243,9 @@ final class ClosingTest {
             assertEquals("last words", text(peer.reader().readAll()));
             assertNull(server.awaitLoss());
             server.assertEvents("made lost");
-            until(() -> !channelOf(server.transport).isOpen(), "the socket still open");
             assertFalse(peer.writer().isClosing());
+            peer.close();
+            until(() -> !channelOf(server.transport).isOpen(), "the socket still open");
         });
     }
 
@@ -396,13 +397,14 @@ final class ClosingTest {
             server.awaitEvent("made");
             server.transport.close();
             server.transport.close();
+            assertNull(peer.reader().read(1));
+            peer.close();
             until(() -> !channelOf(server.transport).isRegistered(), server);
             server.transport.close();
             server.write("dropped");
             server.transport.abort();
             assertEquals("TLSv1.3", server.transport.sslSession().getProtocol());
             assertEquals(peer.writer().localAddress(), server.transport.remoteAddress());
-            assertNull(peer.reader().read(1));
             server.assertEvents("made lost");
         });
     }

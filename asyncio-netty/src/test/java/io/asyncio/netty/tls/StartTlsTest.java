@@ -293,8 +293,12 @@ final class StartTlsTest {
             Tls impatient = CLIENT.withHandshakeTimeout(Duration.ofMillis(50));
             var failure =
                     assertThrows(SocketException.class, () -> peer.writer().startTls(impatient));
-            assertSame(failure, assertThrows(IOException.class, peer.reader()::readLine));
-            assertSame(failure, assertThrows(IOException.class, peer.writer()::waitClosed));
+            assertSame(
+                    failure,
+                    assertThrows(IOException.class, peer.reader()::readLine).getCause());
+            assertSame(
+                    failure,
+                    assertThrows(IOException.class, peer.writer()::waitClosed).getCause());
             silent.awaitLoss();
         });
     }

@@ -170,10 +170,11 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         state = State.FLUSHING;
         if (http2 != null) {
             sendHttp2End();
-        } else if (channel instanceof DuplexChannel socket && !socket.isOutputShutdown()) {
-            lastWrite = ctx.write(Unpooled.EMPTY_BUFFER);
         }
         ctx.flush();
+        if (wire.hasUnsent()) {
+            lastWrite = ctx.writeAndFlush(Unpooled.EMPTY_BUFFER);
+        }
         (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
     }
 
@@ -239,7 +240,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void terminate(String reason) {
-        closeNow(false);
+        // With no reset: the kernel has all that the transport sent, and is to deliver it.
+        state = State.CLOSED;
+        ctx.close();
     }
 
     // Input
