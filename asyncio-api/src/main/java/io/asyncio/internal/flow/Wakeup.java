@@ -8,8 +8,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Tasks that wait for the next change of a stream. */
 final class Wakeup {
-    private @Nullable Future<@Nullable Void> first;
-    private @Nullable List<Future<@Nullable Void>> others;
+    private @Nullable Future<Boolean> first;
+    private @Nullable List<Future<Boolean>> others;
 
     /** Whether a task waits that has not been woken. */
     boolean isAwaited() {
@@ -17,7 +17,7 @@ final class Wakeup {
     }
 
     void await() {
-        Future<@Nullable Void> mine = Asyncio.getRunningLoop().createFuture();
+        Future<Boolean> mine = Asyncio.getRunningLoop().createFuture();
         if (isAwaited()) {
             others = others != null ? others : new ArrayList<>();
             others.add(mine);
@@ -37,11 +37,11 @@ final class Wakeup {
 
     void wake() {
         if (first != null) {
-            first.trySetResult(null);
+            first.trySetResult(true);
             first = null;
         }
         if (others != null) {
-            others.forEach(waiter -> waiter.trySetResult(null));
+            others.forEach(waiter -> waiter.trySetResult(true));
             others = null;
         }
     }

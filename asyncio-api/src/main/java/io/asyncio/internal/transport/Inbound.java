@@ -6,6 +6,7 @@ import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
+import java.util.EnumSet;
 import java.util.List;
 
 /** Input that has left the wire and that the protocol cannot have yet, and then the end of the stream. */
@@ -30,22 +31,20 @@ final class Inbound {
 
     private final ArrayDeque<Arrival> waiting = new ArrayDeque<>(0);
     private State state = State.OPEN;
-    private int holds = 1 << Hold.STARTING.ordinal();
+    private final EnumSet<Hold> holds = EnumSet.of(Hold.STARTING);
     private long size;
 
     /** Returns whether that is a change. */
     boolean hold(Hold reason, boolean held) {
-        int before = holds;
-        holds = held ? holds | 1 << reason.ordinal() : holds & ~(1 << reason.ordinal());
-        return holds != before;
+        return held ? holds.add(reason) : holds.remove(reason);
     }
 
     boolean isHeld() {
-        return holds != 0;
+        return !holds.isEmpty();
     }
 
     boolean isHeldBy(Hold reason) {
-        return (holds & 1 << reason.ordinal()) != 0;
+        return holds.contains(reason);
     }
 
     boolean isEmpty() {

@@ -13,7 +13,7 @@ public interface Guest {
     default void announce(Supplier<WireKit> kit, Channel channel) {}
 
     /** Takes over the channel, calls {@code connectionMade}, and returns the handler that is to get its events. */
-    ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header);
+    ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header) throws Exception;
 
     /** The handler was removed from an open channel, perhaps before the arrival: gives it back, with unconsumed input. */
     void leave(ChannelHandlerContext ctx);

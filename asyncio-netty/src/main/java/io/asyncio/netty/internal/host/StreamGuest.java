@@ -46,7 +46,8 @@ public final class StreamGuest implements Guest {
     }
 
     @Override
-    public ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header) {
+    public ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header)
+            throws Exception {
         if (ctx.channel() instanceof DatagramChannel) {
             throw new IllegalStateException(protocol.getClass().getName() + " is for streams, but " + ctx.channel()
                     + " carries datagrams; give ProtocolHandler a DatagramProtocol");
@@ -59,7 +60,7 @@ public final class StreamGuest implements Guest {
         TransportSettings settings =
                 ctx.channel().parent() != null ? TransportSettings.ACCEPTED : TransportSettings.CLIENT;
         ChannelWire wire = new ChannelWire(kit, true, settings.stallTimeout());
-        wire.handlerAdded(ctx);
+        wire.handler().handlerAdded(ctx);
         if (allocator != null) {
             allocator.serve(wire);
         }
@@ -70,7 +71,7 @@ public final class StreamGuest implements Guest {
         }
         made.open(protocol);
         made.startReading();
-        return wire;
+        return wire.handler();
     }
 
     @Override

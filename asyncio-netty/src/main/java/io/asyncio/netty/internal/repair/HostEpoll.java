@@ -3,6 +3,7 @@ package io.asyncio.netty.internal.repair;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
@@ -131,13 +132,19 @@ public final class HostEpoll extends ChannelOutboundHandlerAdapter {
             return false;
         }
         if (bytes.isReadable()) {
-            ByteBuffer view = bytes.nioBuffer();
-            ByteBuffer direct =
-                    view.isDirect() ? view : ByteBuffer.allocateDirect(Math.min(view.remaining(), 64 * 1024));
-            if (direct != view) {
-                direct.put(view.limit(view.position() + direct.capacity())).flip();
+            // Several pieces to a send buffer, or a small one would hold a single segment, whose acknowledgement is
+            // delayed.
+            int piece = Math.min(bytes.readableBytes(), ctx.channel().config().getOption(ChannelOption.SO_SNDBUF) / 8);
+            ByteBuf direct = bytes.isDirect() && bytes.nioBufferCount() == 1
+                    ? bytes.retainedSlice(bytes.readerIndex(), piece)
+                    : ctx.alloc().directBuffer(piece).writeBytes(bytes, bytes.readerIndex(), piece);
+            int count;
+            try {
+                ByteBuffer view = direct.nioBuffer();
+                count = ((UnixChannel) ctx.channel()).fd().write(view, view.position(), view.limit());
+            } finally {
+                direct.release();
             }
-            int count = ((UnixChannel) ctx.channel()).fd().write(direct, direct.position(), direct.limit());
             if (count == 0) {
                 return false;
             }

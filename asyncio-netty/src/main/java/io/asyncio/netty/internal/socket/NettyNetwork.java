@@ -159,7 +159,7 @@ public final class NettyNetwork implements Network {
             if (keepAlive) {
                 config.setOption(ChannelOption.SO_KEEPALIVE, true);
             }
-            channel.pipeline().addLast(wire);
+            channel.pipeline().addLast(wire.handler());
             check(netty.register(channel));
         });
         return wire;

@@ -149,9 +149,8 @@ final class ChannelTls {
         }
     }
 
-    /** Whether session tickets may be on their way: a server sends them unasked, ahead of its first data. */
-    boolean awaitsTickets(boolean dataReceived) {
+    boolean isClient() {
         SslHandler tls = handler();
-        return !dataReceived && tls != null && tls.engine().getUseClientMode();
+        return tls != null && tls.engine().getUseClientMode();
     }
 }

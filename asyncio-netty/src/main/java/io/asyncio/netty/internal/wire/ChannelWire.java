@@ -1,48 +1,26 @@
 package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Arrival;
-import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.repair.HostEpoll;
-import io.asyncio.netty.internal.repair.UnixHalfClose;
-import io.asyncio.netty.internal.repair.UringRepair;
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocatorMetricProvider;
-import io.netty.buffer.ByteBufHolder;
-import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelDuplexHandler;
-import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
-import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelOutboundHandler;
-import io.netty.channel.ChannelPipeline;
-import io.netty.channel.ChannelPromise;
 import io.netty.channel.nio.AbstractNioChannel;
-import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.DuplexChannel;
-import io.netty.channel.socket.SocketChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
-import io.netty.handler.codec.DecoderException;
-import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.handler.ssl.SslHandler;
-import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.net.SocketAddress;
-import java.net.SocketException;
-import java.net.UnixDomainSocketAddress;
 import java.nio.channels.FileChannel;
-import java.nio.channels.NotYetConnectedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.BooleanSupplier;
@@ -53,20 +31,14 @@ import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link Wire} at the end of a stream channel's pipeline, whether the channel is ours or a host's. */
-public final class ChannelWire extends ChannelDuplexHandler implements Wire {
-    private enum Input {
-        OPEN,
-        ENDED,
-        /** A decoder takes any end of the input for the end of its last message, so what follows a cut is dropped. */
-        CUT
-    }
+public final class ChannelWire implements Wire {
 
     private final WireKit kit;
-    private final Scheduler scheduler;
     private final boolean hosted;
     private final Duration stallTimeout;
+    private final Receiver receiver;
 
-    @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
+    @SuppressWarnings("NullAway.Init") // Set by placeAt, the first call.
     private ChannelHandlerContext ctx;
 
     @SuppressWarnings("NullAway.Init") // Likewise.
@@ -80,34 +52,37 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
 
     private @Nullable Closer closer;
     private @Nullable Http2Stream http2;
-    private @Nullable UringRepair uringRepair;
     private @Nullable HostEpoll epollRepair;
     private @Nullable SocketAddress localAddress;
     private @Nullable SocketAddress remoteAddress;
 
-    /** Who gets the user events. With it, the input is messages of any type. */
-    private @Nullable Consumer<Object> eventTaker;
-
-    private Input input = Input.OPEN;
-
-    /** The bytes that have come in since the codecs last gave a message. */
-    private long gathered;
-
-    /** The channel's own SO_LINGER, while ours is in its place. */
-    private @Nullable Integer usualLinger;
-
     private boolean keepsBoundaries;
-    private boolean copiesInput;
     private boolean shared;
-    private boolean reading;
-    private boolean dataReceived;
 
     public ChannelWire(WireKit kit, boolean hosted, Duration stallTimeout) {
         this.kit = kit;
-        this.scheduler = kit.scheduler;
         this.hosted = hosted;
         this.shared = hosted;
         this.stallTimeout = stallTimeout;
+        this.receiver = new Receiver(this, kit, hosted);
+    }
+
+    /** What is to stand at the end of the pipeline, or to get the events of the handler that does. */
+    public ChannelDuplexHandler handler() {
+        return receiver;
+    }
+
+    void placeAt(ChannelHandlerContext place, ChannelTls itsTls) {
+        ctx = place;
+        tls = itsTls;
+    }
+
+    Sender sender() {
+        return sender;
+    }
+
+    Receiver receiver() {
+        return receiver;
     }
 
     /** Leaves closing to us: Netty would close at the peer's end of stream, and at a failed write with input unread. */
@@ -117,34 +92,21 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
     }
 
     @Override
-    public void handlerAdded(ChannelHandlerContext added) {
-        ctx = added;
-        uringRepair = UringRepair.of(added.channel());
-        tls = new ChannelTls(added);
-    }
-
-    @Override
     public void attach(WireEvents attached) {
         Channel channel = ctx.channel();
         events = attached;
-        sender = new Sender(ctx, kit.spareForWrites, attached, this::guardBacklog);
         // A closed channel no longer knows its addresses.
         describe(UnixAddresses.forUsers(channel.localAddress()), UnixAddresses.forUsers(channel.remoteAddress()));
-        reading = channel.config().isAutoRead();
         keepsBoundaries = hosted && hasCodec();
         epollRepair = kit.isOnHostsLoop() ? HostEpoll.repair(channel) : null;
+        sender = new Sender(ctx, kit, attached, epollRepair);
         http2 = channel.getClass().getName().startsWith("io.netty.handler.codec.http2.")
                 ? new Http2Stream(channel)
                 : null;
         if (http2 != null || !isFirst()) {
             closer();
         }
-        if (tls.peerHasClosed()) {
-            peerEnded();
-        } else if (hosted) {
-            // Later, because a decoder that is being removed may still hand on its bytes.
-            scheduler.soon(this::noticeMissedEnd);
-        }
+        receiver.attach(attached, http2);
     }
 
     /** Behind a proxy, the connection that matters is the one that its header describes. */
@@ -168,13 +130,13 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
         return !(ctx.channel() instanceof DuplexChannel);
     }
 
-    private boolean isFirst() {
+    boolean isFirst() {
         return ctx.pipeline().firstContext() == ctx;
     }
 
-    private Closer closer() {
+    Closer closer() {
         if (closer == null) {
-            closer = new Closer(this, scheduler, ctx.channel(), http2);
+            closer = new Closer(this, kit.scheduler, ctx.channel(), http2);
             ChannelHandlerContext repair =
                     epollRepair == null ? null : ctx.pipeline().context(epollRepair);
             if (repair != null) {
@@ -193,58 +155,15 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
      * and may have had input, so {@code codecs} are added and then told what they missed.
      */
     public void takeMessages(List<ChannelHandler> codecs, List<Arrival> earlyInput, Consumer<Object> taker) {
-        eventTaker = taker;
         keepsBoundaries = true;
         shared = true;
         closer();
-        if (codecs.isEmpty() && earlyInput.isEmpty()) {
-            return;
-        }
-        ChannelPipeline pipeline = ctx.pipeline();
-        ChannelHandler marker = new ChannelInboundHandlerAdapter();
-        ChannelHandlerContext start =
-                pipeline.addBefore(ctx.name(), null, marker).context(marker);
-        Input before = input;
-        input = before == Input.CUT ? Input.ENDED : before;
-        try {
-            codecs.forEach(codec -> pipeline.addBefore(ctx.name(), null, codec));
-            start.fireChannelActive();
-            earlyInput.forEach(chunk -> start.fireChannelRead(Unpooled.wrappedBuffer(((Chunk) chunk).takeAll())));
-            if (!earlyInput.isEmpty()) {
-                start.fireChannelReadComplete();
-            }
-            if (before == Input.ENDED) {
-                start.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
-            }
-        } finally {
-            input = before == Input.CUT ? before : input;
-            pipeline.remove(marker);
-        }
+        receiver.takeMessages(codecs, earlyInput, taker);
     }
 
     /** Sends {@code message} through the encoders, to leave at the next flush, and returns its size. */
     public long encode(Object message) {
         return sender.encode(message);
-    }
-
-    void gather(Object raw) {
-        gathered += keepsBoundaries ? sizeOf(raw) : 0;
-    }
-
-    void afterGathering() {
-        // A handler may be consuming the input instead of gathering it, and cannot hold more than was allocated.
-        if (gathered > MAX_CHUNK && ctx.alloc() instanceof ByteBufAllocatorMetricProvider pool) {
-            long used = pool.metric().usedDirectMemory() + pool.metric().usedHeapMemory();
-            gathered = used > 0 ? Math.min(gathered, used) : gathered;
-        }
-        if (gathered > 0) {
-            events.progressed();
-        }
-    }
-
-    private static long sizeOf(Object message) {
-        Object content = message instanceof ByteBufHolder holder && holder.refCnt() > 0 ? holder.content() : message;
-        return content instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
     }
 
     // Output
@@ -334,15 +253,14 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
 
     @Override
     public void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
-        if (eventTaker != null) {
+        if (receiver.takesMessages()) {
             done.accept(new SSLException("a MessageStream cannot be upgraded; add an SslHandler before its codecs"));
             abort();
-        } else if (input != Input.OPEN || !ctx.channel().isActive()) {
+        } else if (receiver.hasEnded() || !ctx.channel().isActive()) {
             done.accept(HandshakeWatcher.peerLeft());
             abort();
         } else {
-            dataReceived = false;
-            setReading(true);
+            receiver.beginHandshake();
             tls.start(engine, received, closer(), done);
         }
     }
@@ -383,70 +301,26 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
             ctx.close();
         } else if (how != Ending.END || tls.isHandshaking()) {
             closer().closeNow(how == Ending.CUT);
-        } else if (closer == null && isFirst() && (input != Input.OPEN || !sender.wasUsed())) {
+        } else if (closer == null && isFirst() && (receiver.hasEnded() || !sender.wasUsed())) {
             // Nobody has a last word, and no reply is at risk.
             ctx.close();
         } else {
-            boolean sending = peerIsSending || (sender.wasUsed() && tls.awaitsTickets(dataReceived));
-            closer().awaitLastWords(stallTimeout, sending, input != Input.OPEN);
+            boolean sending = peerIsSending || (sender.wasUsed() && receiver.awaitsTickets());
+            closer().awaitLastWords(stallTimeout, sending, receiver.hasEnded());
             // A context that was removed does not know of the closer.
             (ctx.isRemoved() ? ctx.channel() : ctx).close();
         }
     }
 
-    /** Another handler closes the channel. */
-    @Override
-    public void close(ChannelHandlerContext unused, ChannelPromise promise) {
-        if (events != null && ctx.channel().isOpen()) {
-            closer();
-        }
-        ctx.close(promise);
-    }
-
     /** The transport has left, and the channel goes on as it was. */
     public void leave() {
-        resetOnClose(false);
+        sender.leave();
         if (closer != null && ctx.pipeline().context(closer) != null) {
             ctx.pipeline().remove(closer);
         }
         if (epollRepair != null) {
             epollRepair.leave(ctx.pipeline());
         }
-        sender.forgetBacklog();
-    }
-
-    /** A host that shuts down closes its channels past every handler, which must not make an end of half a reply. */
-    private void guardBacklog() {
-        if (kit.isOnHostsLoop()) {
-            resetOnClose(events.hasQueued() || (sender.inFlight() > 0 && !sendsLater()));
-        }
-    }
-
-    void resetOnClose(boolean reset) {
-        if (reset == (usualLinger != null) || !(ctx.channel() instanceof SocketChannel socket)) {
-            return;
-        }
-        try {
-            int next = usualLinger != null ? usualLinger : 0;
-            usualLinger = reset ? socket.config().getSoLinger() : null;
-            socket.config().setSoLinger(next);
-        } catch (ChannelException closedAlready) {
-            // Then there is nothing left to reset.
-        }
-    }
-
-    boolean hasQueued() {
-        return events.hasQueued();
-    }
-
-    /** Whether the socket has been given bytes that the kernel has not taken. */
-    boolean hasUnsent() {
-        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
-        return (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
-    }
-
-    boolean sendsLater() {
-        return ctx.channel().getClass().getSimpleName().startsWith("IoUring");
     }
 
     /** Whether another handler has had TLS write its close_notify, with output still to come. */
@@ -457,182 +331,17 @@ public final class ChannelWire extends ChannelDuplexHandler implements Wire {
     // Input
 
     @Override
-    public void setReading(boolean asked) {
-        boolean wanted = asked || tls.isHandshaking();
-        // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
-        if (wanted != reading && input == Input.OPEN) {
-            reading = wanted;
-            ctx.channel().config().setAutoRead(wanted);
-            if (wanted && uringRepair != null) {
-                uringRepair.readingResumed();
-            } else if (wanted && http2 != null) {
-                scheduler.soon(this::noticeMissedEnd);
-            }
-        }
+    public long inputFootprint() {
+        return receiver.gathered();
     }
 
     @Override
-    public long inputFootprint() {
-        return gathered;
-    }
-
-    /** Whether the next buffer that the channel reads will most likely be copied and released here. */
-    boolean copiesInput() {
-        return copiesInput && isFirst();
+    public void setReading(boolean reading) {
+        receiver.setReading(reading);
     }
 
     public boolean hasInputEnded() {
-        return input != Input.OPEN;
-    }
-
-    @Override
-    public void channelRead(ChannelHandlerContext unused, Object message) {
-        long size = Math.max(gathered, eventTaker == null ? 0 : sizeOf(message));
-        gathered = 0;
-        dataReceived = true;
-        if (eventTaker != null && input != Input.CUT) {
-            events.received(new Message(message, size, ReferenceCountUtil::safeRelease), false);
-            return;
-        }
-        try {
-            if (input == Input.CUT) {
-                return;
-            }
-            if (!(message instanceof ByteBuf bytes)) {
-                fail(new IllegalStateException(
-                        "A protocol or stream takes ByteBufs, but the pipeline of " + ctx.channel()
-                                + " gave it a " + message.getClass().getName()
-                                + ". Consume that in a handler before it, or use a MessageHandler"));
-            } else if (bytes.isReadable() || keepsBoundaries) {
-                ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
-                // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
-                events.received(chunk, kit.spareForReads.is(bytes) || (!hosted && isFirst()));
-                copiesInput = !chunk.wasLent();
-            }
-        } finally {
-            ReferenceCountUtil.release(message);
-        }
-    }
-
-    @Override
-    public void channelReadComplete(ChannelHandlerContext unused) {
-        if (uringRepair != null) {
-            uringRepair.inputArrived();
-        }
-        if (hosted && localAddress instanceof UnixDomainSocketAddress && ctx.channel() instanceof AbstractNioChannel) {
-            UnixHalfClose.afterRead(ctx.channel());
-        }
-        events.readComplete();
-    }
-
-    static boolean isEndOfInput(Object event) {
-        return event instanceof ChannelInputShutdownEvent || event instanceof ChannelInputShutdownReadComplete;
-    }
-
-    @Override
-    public void userEventTriggered(ChannelHandlerContext unused, Object event) {
-        if (eventTaker != null) {
-            eventTaker.accept(event);
-        }
-        if (http2 == null && (isEndOfInput(event) || (event instanceof SslCloseCompletionEvent && tls.isOn()))) {
-            peerEnded();
-        } else if (http2 != null && (isEndOfInput(event) || event instanceof SslCloseCompletionEvent)) {
-            // The connection's input has ended, so no more of this stream can come than waits in its channel.
-            setReading(true);
-            if (input == Input.OPEN && !http2.peerHasEnded()) {
-                fail(http2.cut());
-            }
-        }
-        if (!hosted) {
-            // A host's pipeline goes on, and its tail does this.
-            ReferenceCountUtil.release(event);
-        }
-    }
-
-    /** The end may have passed before this wire came. */
-    private void noticeMissedEnd() {
-        if (ctx.isRemoved() || !ctx.channel().isOpen()) {
-            return;
-        }
-        if (http2 != null
-                ? reading && http2.peerHasEnded()
-                : ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
-            peerEnded();
-        }
-    }
-
-    /** A failed send takes the socket's error, which leaves an end of stream that the peer never sent. */
-    void beforeDecodersEnd() {
-        if (input == Input.OPEN && !ctx.channel().isOpen() && lossAtClose() != null) {
-            channelInactive(ctx);
-        } else if (input == Input.OPEN && (tls.isOn() ? !tls.peerHasClosed() : sender.hasFailed())) {
-            input = Input.CUT;
-            events.inputEnded(ctx.channel().isOpen() ? tls.truncation() : null);
-        }
-    }
-
-    void peerEnded() {
-        if (input != Input.OPEN) {
-            return;
-        }
-        SSLException truncation = tls.truncation();
-        input = truncation == null ? Input.ENDED : Input.CUT;
-        if (truncation == null) {
-            tls.dropFurtherInput();
-            if (keepsBoundaries) {
-                tls.endInputOfCodecs();
-            }
-        }
-        events.inputEnded(truncation);
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
-        // Netty's own shutdown of the output, after a failed write. The input is still to be read.
-        if (cause instanceof NotYetConnectedException || events == null) {
-            return;
-        }
-        Throwable failure = SocketFailures.normalise(http2 == null ? cause : http2.normalise(cause));
-        // Parsers such as protobuf's refuse with an IOException, though the connection is sound.
-        boolean refusal = cause instanceof DecoderException && !(failure instanceof SSLException);
-        if (eventTaker == null || (failure instanceof IOException && !refusal)) {
-            fail(failure);
-        } else if (input != Input.CUT) {
-            events.received(Message.failure(cause), false);
-        }
-    }
-
-    @Override
-    public void channelInactive(ChannelHandlerContext unused) {
-        if (events == null) {
-            return;
-        }
-        IOException loss = input == Input.OPEN ? lossAtClose() : null;
-        if (loss == null && !(ctx.channel() instanceof DuplexChannel)) {
-            // A channel that cannot half-close ends its input this way.
-            peerEnded();
-        }
-        input = loss != null ? Input.CUT : input == Input.OPEN ? Input.ENDED : input;
-        events.wireEnded(loss);
-    }
-
-    /** What a close amounts to if the peer has not ended. Null if it was the program's own choice. */
-    private @Nullable IOException lossAtClose() {
-        if (http2 != null) {
-            return http2.cut();
-        }
-        return ctx.channel() instanceof DuplexChannel && ctx.executor().isShuttingDown()
-                ? new SocketException("The connection was closed, since its event loop is shutting down")
-                : null;
-    }
-
-    private void fail(Throwable cause) {
-        if (!(cause instanceof IOException)) {
-            scheduler.report("The pipeline of " + ctx.channel() + " failed", cause);
-        }
-        input = Input.CUT;
-        events.wireEnded(cause);
-        end(Ending.CUT, false);
+        return receiver.hasEnded();
     }
 
     @Override

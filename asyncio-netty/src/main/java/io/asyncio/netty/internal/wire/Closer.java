@@ -47,6 +47,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     private static final Duration HURRIED_LIMIT = Duration.ofSeconds(3);
 
     private final ChannelWire wire;
+    private final Sender sender;
+    private final Receiver receiver;
     private final Scheduler scheduler;
     private final Channel channel;
     private final @Nullable Http2Stream http2;
@@ -65,6 +67,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
         this.wire = wire;
+        this.sender = wire.sender();
+        this.receiver = wire.receiver();
         this.scheduler = scheduler;
         this.channel = channel;
         this.http2 = http2;
@@ -93,7 +97,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             scheduler.cancel(timer);
             scheduler.resources().remove(this);
         });
-        wire.setReading(true);
+        receiver.setReading(true);
     }
 
     /** Closes with no last words. It is a cut if that is wanted, or if anything stays unsent. */
@@ -102,15 +106,16 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         state = State.CLOSED;
+        sender.leave();
         if (channel instanceof DuplexChannel) {
             ctx.flush();
         }
-        wire.resetOnClose(cut || wire.hasUnsent());
-        if (wire.hasUnsent() && wire.sendsLater() && !scheduler.isClosed()) {
+        sender.resetOnClose(cut || sender.hasUnsent());
+        if (sender.hasUnsent() && sender.sendsLater() && !scheduler.isClosed()) {
             // The last send has only been submitted.
             scheduler.resources().add(this);
             scheduler.after(Duration.ofMillis(1), () -> {
-                wire.resetOnClose(cut || wire.hasUnsent());
+                sender.resetOnClose(cut || sender.hasUnsent());
                 ctx.close();
                 scheduler.resources().remove(this);
             });
@@ -143,7 +148,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     @Override
     public void flush(ChannelHandlerContext unused) {
         if (state == State.OPEN && wire.isSealingAPart()) {
-            wire.resetOnClose(true);
+            sender.leave();
+            sender.resetOnClose(true);
             state = State.CLOSED;
             ctx.close();
         } else {
@@ -156,7 +162,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         channel.closeFuture().addListener(closed -> promise.trySuccess());
         if (state == State.OPEN) {
             // Not ours, but the host's or a codec's.
-            closeNow(wire.hasQueued());
+            closeNow(sender.hasQueued());
         } else if (state == State.LAST_WORDS) {
             flushLastWords();
         } else if (state == State.LINGERING
@@ -172,7 +178,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             sendHttp2End();
         }
         ctx.flush();
-        if (wire.hasUnsent()) {
+        if (sender.hasUnsent()) {
             lastWrite = ctx.writeAndFlush(Unpooled.EMPTY_BUFFER);
         }
         (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
@@ -263,11 +269,11 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         boolean last = http2 != null && http2.ends(message);
-        wire.gather(message);
+        receiver.gather(message);
         ctx.fireChannelRead(message);
-        wire.afterGathering();
+        receiver.afterGathering();
         if (last) {
-            wire.peerEnded();
+            receiver.peerEnded();
         }
     }
 
@@ -276,10 +282,10 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         if (http2 != null) {
             http2.noteEvent(event);
         }
-        if (!ChannelWire.isEndOfInput(event)) {
+        if (!Receiver.isEndOfInput(event)) {
             ctx.fireUserEventTriggered(event);
         } else if (state == State.OPEN) {
-            wire.beforeDecodersEnd();
+            receiver.beforeDecodersEnd();
             ctx.fireUserEventTriggered(event);
         } else if (state == State.LINGERING) {
             closeNow(false);
@@ -297,7 +303,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void channelInactive(ChannelHandlerContext unused) {
-        wire.beforeDecodersEnd();
+        receiver.beforeDecodersEnd();
         ctx.fireChannelInactive();
     }
 }

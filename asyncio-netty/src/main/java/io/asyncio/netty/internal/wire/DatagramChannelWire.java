@@ -42,7 +42,7 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
     @Override
     public void attach(WireEvents attached) {
         events = attached;
-        sender = new Sender(ctx, kit.spareForWrites, attached, () -> {});
+        sender = new Sender(ctx, kit, attached, null);
         localAddress = channel().localAddress();
         remoteAddress = channel().remoteAddress();
     }

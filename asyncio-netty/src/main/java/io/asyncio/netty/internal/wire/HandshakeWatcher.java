@@ -41,7 +41,7 @@ final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
                 && tls.handshakeFuture().isDone()) {
             handshakeEnded(ctx, tls.handshakeFuture().cause());
             ctx.fireUserEventTriggered(event);
-        } else if (ChannelWire.isEndOfInput(event) || event instanceof SslCloseCompletionEvent) {
+        } else if (Receiver.isEndOfInput(event) || event instanceof SslCloseCompletionEvent) {
             // With half closure on, the handler would go on waiting.
             abort(peerLeft());
         } else {

@@ -48,7 +48,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
     /** From now on, input that {@code wire} will copy at once is read into the spare buffer. */
     public void serve(ChannelWire wire) {
         if (usual.getClass() == AdaptiveRecvByteBufAllocator.class) {
-            inputIsCopied = wire::copiesInput;
+            inputIsCopied = wire.receiver()::copiesInput;
         }
     }
 

@@ -3,7 +3,9 @@ package io.asyncio.netty.internal.wire;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelProgressivePromise;
@@ -27,7 +29,12 @@ final class Sender {
     private final ChannelHandlerContext ctx;
     private final SpareBuffer spare;
     private final WireEvents events;
-    private Runnable whenBacklogChanges;
+    private final @Nullable HostEpoll epollRepair;
+    private boolean guardsBacklog;
+
+    /** The channel's own SO_LINGER, while ours is in its place. */
+    private @Nullable Integer usualLinger;
+
     private long inFlight;
     private long footprint;
     private long lastPending;
@@ -36,15 +43,55 @@ final class Sender {
     private boolean failed;
     private boolean unflushed;
 
-    Sender(ChannelHandlerContext ctx, SpareBuffer spare, WireEvents events, Runnable whenBacklogChanges) {
+    Sender(ChannelHandlerContext ctx, WireKit kit, WireEvents events, @Nullable HostEpoll epollRepair) {
         this.ctx = ctx;
-        this.spare = spare;
+        this.spare = kit.spareForWrites;
         this.events = events;
-        this.whenBacklogChanges = whenBacklogChanges;
+        this.epollRepair = epollRepair;
+        this.guardsBacklog = kit.isOnHostsLoop();
     }
 
-    void forgetBacklog() {
-        whenBacklogChanges = () -> {};
+    /** Whether the transport has output that it has not passed on. */
+    boolean hasQueued() {
+        return events.hasQueued();
+    }
+
+    /** Whether the socket has been given bytes, by anyone, that the kernel has not taken. */
+    boolean hasUnsent() {
+        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        return (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
+    }
+
+    /** Whether even a send that the kernel has room for takes until the next poll. */
+    boolean sendsLater() {
+        return ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
+    }
+
+    /** A host that shuts down closes its channels past every handler, which must not make an end of half a reply. */
+    private void guardBacklog() {
+        if (guardsBacklog) {
+            resetOnClose(hasQueued() || (inFlight > 0 && !sendsLater()));
+        }
+    }
+
+    void resetOnClose(boolean reset) {
+        if (reset == (usualLinger != null)
+                || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel socket)) {
+            return;
+        }
+        try {
+            int next = usualLinger != null ? usualLinger : 0;
+            usualLinger = reset ? socket.config().getSoLinger() : null;
+            socket.config().setSoLinger(next);
+        } catch (ChannelException closedAlready) {
+            // Then there is nothing left to reset.
+        }
+    }
+
+    /** From now on, how the socket closes is someone else's to say. */
+    void leave() {
+        guardsBacklog = false;
+        resetOnClose(false);
     }
 
     /** A buffer is held whole until its last byte has gone. */
@@ -135,7 +182,7 @@ final class Sender {
         }
         sending.watch();
         if (flush) {
-            whenBacklogChanges.run();
+            guardBacklog();
         }
     }
 
@@ -169,7 +216,7 @@ final class Sender {
         if (unflushed) {
             unflushed = false;
             ctx.flush();
-            whenBacklogChanges.run();
+            guardBacklog();
         }
     }
 
@@ -265,7 +312,7 @@ final class Sender {
             held = 0;
             if (watched) {
                 if (inFlight == 0) {
-                    whenBacklogChanges.run();
+                    guardBacklog();
                 }
                 events.progressed();
             }

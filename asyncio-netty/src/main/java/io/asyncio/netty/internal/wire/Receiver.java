@@ -1,0 +1,352 @@
+package io.asyncio.netty.internal.wire;
+
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Message;
+import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.netty.internal.repair.UnixHalfClose;
+import io.asyncio.netty.internal.repair.UringRepair;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocatorMetricProvider;
+import io.netty.buffer.ByteBufHolder;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelDuplexHandler;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.nio.AbstractNioChannel;
+import io.netty.channel.socket.ChannelInputShutdownEvent;
+import io.netty.channel.socket.ChannelInputShutdownReadComplete;
+import io.netty.channel.socket.DuplexChannel;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.SslCloseCompletionEvent;
+import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
+import java.net.SocketException;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.NotYetConnectedException;
+import java.util.List;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLException;
+import org.jspecify.annotations.Nullable;
+
+/** The last handler of a stream channel: it turns what the pipeline tells into input, an end or a cut. */
+final class Receiver extends ChannelDuplexHandler {
+    private enum Input {
+        OPEN,
+        ENDED,
+        /** A decoder takes any end of the input for the end of its last message, so what follows a cut is dropped. */
+        CUT
+    }
+
+    private final ChannelWire wire;
+    private final WireKit kit;
+    private final Scheduler scheduler;
+    private final boolean hosted;
+
+    @SuppressWarnings("NullAway.Init") // Set by handlerAdded, the first call.
+    private ChannelHandlerContext ctx;
+
+    @SuppressWarnings("NullAway.Init") // Likewise.
+    private ChannelTls tls;
+
+    @SuppressWarnings("NullAway.Init") // Set by attach, before the channel is polled. A failed connect has none.
+    private WireEvents events;
+
+    private @Nullable Http2Stream http2;
+    private @Nullable UringRepair uringRepair;
+
+    /** Who gets the user events. With it, the input is messages of any type. */
+    private @Nullable Consumer<Object> eventTaker;
+
+    private Input input = Input.OPEN;
+
+    /** The bytes that have come in since the codecs last gave a message. */
+    private long gathered;
+
+    private boolean copiesInput;
+    private boolean reading;
+    private boolean dataReceived;
+
+    Receiver(ChannelWire wire, WireKit kit, boolean hosted) {
+        this.wire = wire;
+        this.kit = kit;
+        this.scheduler = kit.scheduler;
+        this.hosted = hosted;
+    }
+
+    @Override
+    public void handlerAdded(ChannelHandlerContext added) {
+        ctx = added;
+        tls = new ChannelTls(added);
+        uringRepair = UringRepair.of(added.channel());
+        wire.placeAt(added, tls);
+    }
+
+    void attach(WireEvents attached, @Nullable Http2Stream stream) {
+        events = attached;
+        http2 = stream;
+        reading = ctx.channel().config().isAutoRead();
+        if (tls.peerHasClosed()) {
+            peerEnded();
+        } else if (hosted) {
+            // Later, because a decoder that is being removed may still hand on its bytes.
+            scheduler.soon(this::noticeMissedEnd);
+        }
+    }
+
+    boolean takesMessages() {
+        return eventTaker != null;
+    }
+
+    long gathered() {
+        return gathered;
+    }
+
+    void beginHandshake() {
+        dataReceived = false;
+        setReading(true);
+    }
+
+    /** Whether session tickets may be on their way: a server sends them unasked, ahead of its first data. */
+    boolean awaitsTickets() {
+        return !dataReceived && tls.isClient();
+    }
+
+    void takeMessages(List<ChannelHandler> codecs, List<Arrival> earlyInput, Consumer<Object> taker) {
+        eventTaker = taker;
+        if (codecs.isEmpty() && earlyInput.isEmpty()) {
+            return;
+        }
+        ChannelPipeline pipeline = ctx.pipeline();
+        ChannelHandler marker = new ChannelInboundHandlerAdapter();
+        ChannelHandlerContext start =
+                pipeline.addBefore(ctx.name(), null, marker).context(marker);
+        Input before = input;
+        input = before == Input.CUT ? Input.ENDED : before;
+        try {
+            codecs.forEach(codec -> pipeline.addBefore(ctx.name(), null, codec));
+            start.fireChannelActive();
+            earlyInput.forEach(chunk -> start.fireChannelRead(Unpooled.wrappedBuffer(((Chunk) chunk).takeAll())));
+            if (!earlyInput.isEmpty()) {
+                start.fireChannelReadComplete();
+            }
+            if (before == Input.ENDED) {
+                start.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
+            }
+        } finally {
+            input = before == Input.CUT ? before : input;
+            pipeline.remove(marker);
+        }
+    }
+
+    void gather(Object raw) {
+        gathered += wire.keepsBoundaries() ? sizeOf(raw) : 0;
+    }
+
+    void afterGathering() {
+        // A handler may be consuming the input instead of gathering it, and cannot hold more than was allocated.
+        if (gathered > Wire.MAX_CHUNK && ctx.alloc() instanceof ByteBufAllocatorMetricProvider pool) {
+            long used = pool.metric().usedDirectMemory() + pool.metric().usedHeapMemory();
+            gathered = used > 0 ? Math.min(gathered, used) : gathered;
+        }
+        if (gathered > 0) {
+            events.progressed();
+        }
+    }
+
+    private static long sizeOf(Object message) {
+        Object content = message instanceof ByteBufHolder holder && holder.refCnt() > 0 ? holder.content() : message;
+        return content instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
+    }
+
+    void setReading(boolean asked) {
+        boolean wanted = asked || tls.isHandshaking();
+        // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
+        if (wanted != reading && input == Input.OPEN) {
+            reading = wanted;
+            ctx.channel().config().setAutoRead(wanted);
+            if (wanted && uringRepair != null) {
+                uringRepair.readingResumed();
+            } else if (wanted && http2 != null) {
+                scheduler.soon(this::noticeMissedEnd);
+            }
+        }
+    }
+
+    /** Whether the next buffer that the channel reads will most likely be copied and released here. */
+    boolean copiesInput() {
+        return copiesInput && wire.isFirst();
+    }
+
+    boolean hasEnded() {
+        return input != Input.OPEN;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext unused, Object message) {
+        long size = Math.max(gathered, eventTaker == null ? 0 : sizeOf(message));
+        gathered = 0;
+        dataReceived = true;
+        if (eventTaker != null && input != Input.CUT) {
+            events.received(new Message(message, size, ReferenceCountUtil::safeRelease), false);
+            return;
+        }
+        try {
+            if (input == Input.CUT) {
+                return;
+            }
+            if (!(message instanceof ByteBuf bytes)) {
+                fail(new IllegalStateException(
+                        "A protocol or stream takes ByteBufs, but the pipeline of " + ctx.channel()
+                                + " gave it a " + message.getClass().getName()
+                                + ". Consume that in a handler before it, or use a MessageHandler"));
+            } else if (bytes.isReadable() || wire.keepsBoundaries()) {
+                ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
+                // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
+                events.received(chunk, kit.spareForReads.is(bytes) || (!hosted && wire.isFirst()));
+                copiesInput = !chunk.wasLent();
+            }
+        } finally {
+            ReferenceCountUtil.release(message);
+        }
+    }
+
+    @Override
+    public void channelReadComplete(ChannelHandlerContext unused) {
+        if (uringRepair != null) {
+            uringRepair.inputArrived();
+        }
+        if (hosted
+                && wire.localAddress() instanceof UnixDomainSocketAddress
+                && ctx.channel() instanceof AbstractNioChannel) {
+            UnixHalfClose.afterRead(ctx.channel());
+        }
+        events.readComplete();
+    }
+
+    static boolean isEndOfInput(Object event) {
+        return event instanceof ChannelInputShutdownEvent || event instanceof ChannelInputShutdownReadComplete;
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+        if (eventTaker != null) {
+            eventTaker.accept(event);
+        }
+        if (http2 == null && (isEndOfInput(event) || (event instanceof SslCloseCompletionEvent && tls.isOn()))) {
+            peerEnded();
+        } else if (http2 != null && (isEndOfInput(event) || event instanceof SslCloseCompletionEvent)) {
+            // The connection's input has ended, so no more of this stream can come than waits in its channel.
+            setReading(true);
+            if (input == Input.OPEN && !http2.peerHasEnded()) {
+                fail(http2.cut());
+            }
+        }
+        if (!hosted) {
+            // A host's pipeline goes on, and its tail does this.
+            ReferenceCountUtil.release(event);
+        }
+    }
+
+    /** The end may have passed before this wire came. */
+    private void noticeMissedEnd() {
+        if (ctx.isRemoved() || !ctx.channel().isOpen()) {
+            return;
+        }
+        if (http2 != null
+                ? reading && http2.peerHasEnded()
+                : ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+            peerEnded();
+        }
+    }
+
+    /** A failed send takes the socket's error, which leaves an end of stream that the peer never sent. */
+    void beforeDecodersEnd() {
+        if (input == Input.OPEN && !ctx.channel().isOpen() && lossAtClose() != null) {
+            channelInactive(ctx);
+        } else if (input == Input.OPEN
+                && (tls.isOn() ? !tls.peerHasClosed() : wire.sender().hasFailed())) {
+            input = Input.CUT;
+            events.inputEnded(ctx.channel().isOpen() ? tls.truncation() : null);
+        }
+    }
+
+    void peerEnded() {
+        if (input != Input.OPEN) {
+            return;
+        }
+        SSLException truncation = tls.truncation();
+        input = truncation == null ? Input.ENDED : Input.CUT;
+        if (truncation == null) {
+            tls.dropFurtherInput();
+            if (wire.keepsBoundaries()) {
+                tls.endInputOfCodecs();
+            }
+        }
+        events.inputEnded(truncation);
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
+        // Netty's own shutdown of the output, after a failed write. The input is still to be read.
+        if (cause instanceof NotYetConnectedException || events == null) {
+            return;
+        }
+        Throwable failure = SocketFailures.normalise(http2 == null ? cause : http2.normalise(cause));
+        // Parsers such as protobuf's refuse with an IOException, though the connection is sound.
+        boolean refusal = cause instanceof DecoderException && !(failure instanceof SSLException);
+        if (eventTaker == null || (failure instanceof IOException && !refusal)) {
+            fail(failure);
+        } else if (input != Input.CUT) {
+            events.received(Message.failure(cause), false);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext unused) {
+        if (events == null) {
+            return;
+        }
+        IOException loss = input == Input.OPEN ? lossAtClose() : null;
+        if (loss == null && !(ctx.channel() instanceof DuplexChannel)) {
+            // A channel that cannot half-close ends its input this way.
+            peerEnded();
+        }
+        input = loss != null ? Input.CUT : input == Input.OPEN ? Input.ENDED : input;
+        events.wireEnded(loss);
+    }
+
+    /** What a close amounts to if the peer has not ended. Null if it was the program's own choice. */
+    private @Nullable IOException lossAtClose() {
+        if (http2 != null) {
+            return http2.cut();
+        }
+        return ctx.channel() instanceof DuplexChannel && ctx.executor().isShuttingDown()
+                ? new SocketException("The connection was closed, since its event loop is shutting down")
+                : null;
+    }
+
+    private void fail(Throwable cause) {
+        if (!(cause instanceof IOException)) {
+            scheduler.report("The pipeline of " + ctx.channel() + " failed", cause);
+        }
+        input = Input.CUT;
+        events.wireEnded(cause);
+        wire.end(Ending.CUT, false);
+    }
+
+    /** Another handler closes the channel. */
+    @Override
+    public void close(ChannelHandlerContext unused, ChannelPromise promise) {
+        if (events != null && ctx.channel().isOpen()) {
+            wire.closer();
+        }
+        ctx.close(promise);
+    }
+}
