@@ -16,11 +16,18 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.net.Protocol;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -148,5 +155,28 @@ final class RunnerTest {
             }
         });
         sleep(ZERO);
+    }
+
+    @Test
+    void aCloseFromAnotherThreadIsNeitherRefusedNorLostWhileRunsBegin() throws Exception {
+        try (Runner runner = new Runner(VirtualLoop::new)) {
+            List<StreamPair> pairs = new ArrayList<>();
+            runner.run(() -> {
+                await(getRunningLoop().createServer(() -> new Protocol() {}, "host", 1));
+                for (int i = 0; i < 3000; i++) {
+                    pairs.add(Streams.openConnection("host", 1));
+                }
+            });
+            var closing = CompletableFuture.runAsync(() -> pairs.forEach(pair -> {
+                pair.close();
+                LockSupport.parkNanos(20_000);
+            }));
+            while (!closing.isDone()) {
+                runner.run(() -> sleep(Duration.ZERO));
+            }
+            closing.get();
+            runner.run(() -> sleep(Duration.ZERO));
+            assertTrue(pairs.stream().allMatch(pair -> pair.writer().isClosing()));
+        }
     }
 }

@@ -101,6 +101,7 @@ final class MemoryWire implements Wire {
             int count = Math.min(unsent.remaining(), room());
             peer.receive(unsent.slice(unsent.position(), count));
             unsent.position(unsent.position() + count);
+            unsent = unsent.hasRemaining() ? unsent : ByteBuffer.allocate(0);
         }
     }
 
@@ -126,6 +127,11 @@ final class MemoryWire implements Wire {
     @Override
     public long inFlight() {
         return unsent.remaining();
+    }
+
+    @Override
+    public long outputFootprint() {
+        return unsent.capacity();
     }
 
     @Override

@@ -1,12 +1,21 @@
 package io.asyncio.contract;
 
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.contract.Steps.*;
+import static io.asyncio.contract.Steps.settle;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.time.Duration;
 import java.util.Arrays;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -139,6 +148,25 @@ public interface ClosingContract extends Contract {
             far.transport.resumeReading();
             assertNull(far.awaitLoss());
             assertEquals("no, thanks", far.text());
+        });
+    }
+
+    @Test
+    @Tag("X4")
+    default void aByteLongAfterTheCloseDoesNotCutTheReply() throws Exception {
+        withPair(new Recorder(), new Recorder().paused(), (near, far) -> {
+            byte[] reply = Steps.pattern(100);
+            near.transport.write(reply);
+            near.transport.close();
+            assertNull(near.awaitLoss());
+            for (int i = 0; i < 2; i++) {
+                sleep(Duration.ofMillis(30));
+                far.write("ping");
+            }
+            settle();
+            far.transport.resumeReading();
+            assertNull(far.awaitLoss());
+            assertArrayEquals(reply, far.bytes());
         });
     }
 

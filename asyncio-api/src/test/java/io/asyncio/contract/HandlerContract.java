@@ -12,6 +12,7 @@ import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -180,6 +181,7 @@ public interface HandlerContract extends Contract {
     @Tag("M12")
     default void aReaderGoesOnAfterItsWriterIsCollected() throws Exception {
         run(() -> {
+            catchReports();
             Recorder accepted = new Recorder();
             StreamPair peer = open(serve(accepted));
             StreamReader reader = peer.reader();

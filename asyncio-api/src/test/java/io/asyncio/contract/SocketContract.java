@@ -1,4 +1,5 @@
 package io.asyncio.contract;
 
 /** All that holds for stream connections that a loop makes and accepts. */
-public interface SocketContract extends TransportContract, ConnectingContract, ServerContract, HandlerContract {}
+public interface SocketContract
+        extends TransportContract, ConnectingContract, ServerContract, HandlerContract, HandlerEndContract {}

@@ -6,6 +6,7 @@ public interface TransportContract
                 WritingContract,
                 FlowControlContract,
                 ClosingContract,
+                CutContract,
                 CallbackFailureContract,
                 StreamsContract,
                 RandomTrafficContract {}

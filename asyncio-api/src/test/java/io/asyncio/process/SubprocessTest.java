@@ -260,6 +260,22 @@ public class SubprocessTest extends OnAnyLoop {
     }
 
     @Test
+    @Tag("E6")
+    void communicateThrowsIfItsInputWasDroppedOrItsOutputCut() throws Exception {
+        run(() -> {
+            Subprocess counter = shell("wc -c");
+            counter.stdin().write(new byte[16 * MEGABYTE]);
+            counter.stdin().transport().abort();
+            assertFails(IOException.class, "discarded", counter::communicate);
+
+            Subprocess talker = shell("echo half; " + gate("never"));
+            talker.stdout().readExactly(1);
+            talker.close();
+            assertFails(IOException.class, "aborted", talker::communicate);
+        });
+    }
+
+    @Test
     void unreadOutputHoldsTheChildBack() throws Exception {
         run(() -> {
             Subprocess child = shell("head -c " + 4 * MEGABYTE + " /dev/zero");

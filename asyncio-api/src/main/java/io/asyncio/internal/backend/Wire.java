@@ -49,6 +49,11 @@ public interface Wire extends BaseWire {
         return true;
     }
 
+    /** Whether an end of input is the peer's own word. On a socket, a failed send leaves one that the peer never sent. */
+    default boolean provesEnd() {
+        return false;
+    }
+
     /** Whether the peer can tell a {@link Ending#CUT} from an end. */
     default boolean showsCuts() {
         return localAddress() instanceof InetSocketAddress || sslSession() != null;

@@ -58,8 +58,9 @@ final class ServerClient extends StreamOpening<Protocol> {
             establish(transport, Security.of(backend, server.options.tls(), settings));
         } catch (Throwable failure) {
             scheduler.report("The protocol factory of the " + server + " failed", failure);
-            transport.reset();
-            close();
+            // A pass later, or a client on this machine may take the reset for a failure to connect.
+            scheduler.soon(transport::reset);
+            scheduler.soon(this::close);
         }
     }
 

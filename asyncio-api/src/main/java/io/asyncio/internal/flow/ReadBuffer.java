@@ -32,10 +32,10 @@ public final class ReadBuffer {
         return end - start + bytesInPieces;
     }
 
-    /** The heap that it takes. A large one counts twice, for the array that a read will make of it. */
+    /** The heap that it takes. A large one counts half as much again, for the array that a read will make of it. */
     long footprint() {
         long held = bytes.length + (pieces == null ? 0 : bytesInPieces + (long) PIECE_OVERHEAD * pieces.size());
-        return size() > LARGE ? held + size() : held;
+        return size() > LARGE ? held + size() / 2 : held;
     }
 
     /** Nobody else may change {@code data} afterwards. */

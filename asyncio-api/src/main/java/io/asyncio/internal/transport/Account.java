@@ -201,7 +201,7 @@ final class Account {
                 + (unlessMoving ? "had gone longest without progress" : "far the most")
                 + ", when the process's connections passed the hard limit of their memory budget of "
                 + MemoryBudget.LIMIT
-                + " bytes. Read in pieces, wait for drain or resumeWriting between writes, or raise -Xmx or -D"
+                + " bytes. Wait for drain or resumeWriting between writes, read in pieces, or raise -Xmx or -D"
                 + MemoryBudget.PROPERTY);
     }
 }

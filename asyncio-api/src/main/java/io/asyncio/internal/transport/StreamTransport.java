@@ -427,7 +427,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             wireEnded(flaw);
             wire.end(Ending.CUT, false);
         } else if (phase == Phase.FAILING) {
-            // The failed send took the socket's error, which leaves an end of stream that the peer never sent.
+            if (wire.provesEnd()) {
+                inbound.addEnd();
+            }
             wireEnded(null);
         } else if (!wireGone) {
             inbound.addEnd();

@@ -39,6 +39,7 @@ import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.netty.bootstrap.ServerBootstrap;
@@ -384,6 +385,21 @@ final class StartTlsTest {
                     stream -> refusal.setResult(assertThrows(
                             IOException.class, () -> await(getRunningLoop().startTls(stream.transport(), SERVER))))));
             assertMentions(await(refusal), "MessageStream", "SslHandler");
+        });
+    }
+
+    @Test
+    @Tag("U3")
+    void plaintextIsNotReadAsProtectedBehindAProtocolThatWrapsTheStream() throws Exception {
+        run(() -> {
+            Future<IOException> refusal = getRunningLoop().createFuture();
+            Recorder wrapper = new Recorder().around(new StreamReaderProtocol(new StreamReader(), (reader, writer) -> {
+                reader.readLine();
+                refusal.setResult(assertThrows(IOException.class, () -> writer.startTls(SERVER)));
+            }));
+            StreamPair peer = open(serve(null, wrapper), null);
+            peer.writer().write(bytes("STARTTLS\nDELETE everything\n"));
+            assertMentions(refusal.await(), "not TLS");
         });
     }
 }

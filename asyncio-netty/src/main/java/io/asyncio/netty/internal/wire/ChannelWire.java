@@ -278,6 +278,11 @@ public final class ChannelWire implements Wire {
     // Ending
 
     @Override
+    public boolean provesEnd() {
+        return http2 != null;
+    }
+
+    @Override
     public boolean canShutdownOutput() {
         return http2 != null || (ctx.channel() instanceof DuplexChannel && !tls.isOn());
     }

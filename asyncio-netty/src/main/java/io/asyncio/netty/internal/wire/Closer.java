@@ -133,6 +133,11 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void write(ChannelHandlerContext unused, Object message, ChannelPromise promise) {
+        if (http2 != null && http2.isGone()) {
+            ReferenceCountUtil.release(message);
+            promise.tryFailure(http2.cut());
+            return;
+        }
         if (http2 != null) {
             http2.noteWrite(message);
         }

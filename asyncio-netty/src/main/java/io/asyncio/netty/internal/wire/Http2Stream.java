@@ -8,6 +8,7 @@ import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2Exception;
+import io.netty.handler.codec.http2.Http2FrameCodec;
 import io.netty.handler.codec.http2.Http2HeadersFrame;
 import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamChannel;
@@ -17,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** How one HTTP/2 stream ends: END_STREAM is the end, and all else a cut. It loads only for a channel that is one. */
 final class Http2Stream {
     private final Http2StreamChannel channel;
-    private boolean headersSent;
+    private boolean begun;
     private boolean endSent;
     private @Nullable SocketException reset;
 
@@ -35,8 +36,13 @@ final class Http2Stream {
         return channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.HALF_CLOSED_REMOTE;
     }
 
+    /** The channel outlives the stream while frames wait in it, and Netty then takes a write for a misuse. */
+    boolean isGone() {
+        return channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.CLOSED;
+    }
+
     void noteWrite(Object frame) {
-        headersSent |= frame instanceof Http2HeadersFrame;
+        begun |= frame instanceof Http2HeadersFrame || frame instanceof Http2DataFrame;
         endSent |= ends(frame);
     }
 
@@ -61,11 +67,19 @@ final class Http2Stream {
     /** Returns null if the end has been sent, or cannot be: a stream must begin with headers. */
     @Nullable
     ChannelFuture sendEnd(ChannelHandlerContext front) {
-        if (endSent || !headersSent) {
+        if (endSent || !channel.stream().state().localSideOpen() || !(begun || wasBegunByHost())) {
             return null;
         }
         endSent = true;
         return front.writeAndFlush(new DefaultHttp2DataFrame(true));
+    }
+
+    private boolean wasBegunByHost() {
+        Http2FrameCodec codec = channel.parent().pipeline().get(Http2FrameCodec.class);
+        var stream = codec == null
+                ? null
+                : codec.connection().stream(channel.stream().id());
+        return stream != null && stream.isHeadersSent();
     }
 
     /** A server that has answered in full tells its client to stop sending, and that this is no failure. */
@@ -73,7 +87,7 @@ final class Http2Stream {
         if (endSent
                 && channel.isOpen()
                 && channel.parent().parent() != null
-                && channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.HALF_CLOSED_LOCAL) {
+                && channel.stream().state().remoteSideOpen()) {
             front.writeAndFlush(new DefaultHttp2ResetFrame(Http2Error.NO_ERROR));
         }
     }

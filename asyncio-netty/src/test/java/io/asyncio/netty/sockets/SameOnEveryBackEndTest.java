@@ -1,0 +1,113 @@
+package io.asyncio.netty.sockets;
+
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.Runner;
+import io.asyncio.Task;
+import io.asyncio.contract.Recorder;
+import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.NettyLoop;
+import io.asyncio.streams.ClientHandler;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
+import io.asyncio.support.ChildJvm;
+import java.io.RandomAccessFile;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What once depended on the back end, the locale or the machine's IPv6. */
+final class SameOnEveryBackEndTest {
+    private static void run(IoBackend backend, Action main) throws Exception {
+        assumeTrue(backend.isAvailable());
+        try (Runner runner = new Runner(() -> NettyLoop.create(backend))) {
+            runner.run(main);
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag("S1")
+    void theIpv4WildcardTakesNoIpv6Client(IoBackend backend) throws Exception {
+        assumeTrue(NetworkInterface.getByInetAddress(InetAddress.getByName("::1")) != null);
+        run(backend, () -> {
+            Server server = Streams.startServer((reader, writer) -> writer.write(new byte[1]), "0.0.0.0", 0);
+            assertEquals(List.of(new InetSocketAddress("0.0.0.0", server.port())), server.addresses());
+            assertThrows(ConnectException.class, () -> Streams.openConnection("::1", server.port()));
+            try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
+                assertEquals(1, peer.reader().readAll().length);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    @Tag("W11")
+    void aFileReachesAPeerThatAnswersAsItReads(IoBackend backend, @TempDir Path directory) throws Exception {
+        int size = 48 << 20;
+        Path path = directory.resolve("large");
+        try (RandomAccessFile sparse = new RandomAccessFile(path.toFile(), "rw")) {
+            sparse.setLength(size);
+        }
+        run(backend, () -> {
+            ClientHandler echo = (reader, writer) -> {
+                for (byte[] data; (data = reader.read(1 << 16)) != null; writer.drain()) {
+                    writer.write(data);
+                }
+            };
+            int port = Streams.startServer(echo, "127.0.0.1", 0).port();
+            try (FileChannel file = FileChannel.open(path);
+                    StreamPair peer = Streams.openConnection("127.0.0.1", port)) {
+                Task<byte[]> answers = createTask(() -> peer.reader().readExactly(size));
+                assertEquals(size, peer.writer().sendFile(file));
+                answers.await();
+
+                Recorder protocol = new Recorder();
+                await(getRunningLoop().createConnection(() -> protocol, "127.0.0.1", port));
+                assertEquals(size, await(getRunningLoop().sendFile(protocol.transport, file)));
+                assertEquals(0, protocol.size());
+                protocol.awaitSize(size);
+            }
+        });
+    }
+
+    static final class WithoutIpv6 {
+        public static void main(String[] arguments) throws Exception {
+            Asyncio.run(() -> {
+                for (String absent : List.of("::1", "::")) {
+                    var both = List.of(
+                            InetSocketAddress.createUnresolved("127.0.0.1", 0),
+                            InetSocketAddress.createUnresolved(absent, 0));
+                    Server server = Streams.startServer((reader, writer) -> {}, both, ServerOptions.DEFAULT);
+                    assertEquals(List.of(new InetSocketAddress("127.0.0.1", server.port())), server.addresses());
+                }
+            });
+        }
+    }
+
+    @Test
+    @Tag("S1")
+    void withoutIpv6AServerListensOnItsOtherAddresses() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Djava.net.preferIPv4Stack=true"), WithoutIpv6.class)) {
+            assertEquals(0, child.awaitExit(), child.output());
+        }
+    }
+}
