@@ -4,13 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The callbacks that all protocols have. They run on the loop and cannot suspend. An exception from one is reported to
- * the loop's exception handler and ends a stream's connection; a datagram endpoint stays open.
+ * the loop's exception handler and cuts a stream's connection; a datagram endpoint stays open.
  */
 public interface BaseProtocol {
     /**
      * The last callback, made exactly once, and never from inside a transport's method.
      *
-     * @param cause what ended the connection, or null for an end of stream, a close or an abort
+     * @param cause what ended the connection, or null for an end of stream, or its own close, abort or reset
      */
     default void connectionLost(@Nullable Throwable cause) throws Exception {}
 

@@ -11,7 +11,10 @@ public interface BaseTransport {
      */
     void close();
 
-    /** Tries one send, drops what is still queued, and calls {@code connectionLost(null)} soon. */
+    /**
+     * Tries one send, drops what is still queued, and calls {@code connectionLost(null)} soon. If anything was dropped,
+     * the peer of a stream sees a cut.
+     */
     void abort();
 
     /** Whether it is closing or closed, by whatever cause. */

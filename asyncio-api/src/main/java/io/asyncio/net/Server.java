@@ -24,11 +24,15 @@ public interface Server extends AutoCloseable {
 
     /**
      * Begins to accept, and suspends for good. Cancelling the task closes the server and its clients. After a
-     * {@link #close} from elsewhere, it waits for the clients to leave and throws {@code CancelledError}.
+     * {@link #close} from elsewhere, it waits for the clients to leave and throws {@code CancelledError}; after a
+     * {@link #shutdown} it returns.
      */
     void serveForever();
 
-    /** Stops listening and frees the port. Accepted connections go on. It never suspends or throws. */
+    /**
+     * Stops listening and frees the port. Accepted connections go on. It never suspends or throws. For a group's
+     * server, called on another loop, the port is free a moment later.
+     */
     @Override
     void close();
 
@@ -42,8 +46,8 @@ public interface Server extends AutoCloseable {
     void waitClosed();
 
     /**
-     * Closes it, suspends up to {@code grace} while its connections finish by themselves, then aborts those that remain
-     * and waits for them to end. One that still has output is reset, and the loss reported.
+     * Closes it, suspends up to {@code grace} while its connections finish by themselves, then ends those that remain
+     * and waits for that. Their reads throw. One with a busy handler is cut, and one with output is also reported.
      * Cancelling the task cuts the grace short.
      */
     void shutdown(Duration grace);

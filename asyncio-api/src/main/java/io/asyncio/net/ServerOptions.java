@@ -71,7 +71,7 @@ public final class ServerOptions {
     }
 
     /**
-     * How long a peer may take nothing while its connection is closing, or is paused by the output budget, before it is
+     * How long a peer may take nothing while its connection is closing, or is paused by the memory budget, before it is
      * cut off. 60 s by default.
      */
     public ServerOptions withStallTimeout(Duration stallTimeout) {

@@ -113,6 +113,9 @@ public final class Subprocess implements AutoCloseable {
      */
     public SubprocessResult communicate(byte[] input, int most) throws IOException {
         binding.checkInTask("Subprocess.communicate");
+        if (stdin != null) {
+            ByteInput.of(stdin.transport()).gate().forgiveLoss();
+        }
         if (input.length > 0) {
             if (communicated) {
                 throw new IllegalStateException("The stdin of " + this + " was closed by an earlier communicate,"
@@ -122,7 +125,6 @@ public final class Subprocess implements AutoCloseable {
         }
         communicated = true;
         if (stdin != null) {
-            ByteInput.of(stdin.transport()).gate().forgiveLoss();
             stdin.close();
         }
         try {

@@ -50,14 +50,17 @@ public final class StreamWriter implements AutoCloseable {
 
     /** Queues {@code length} bytes of {@code data}. */
     public void write(byte[] data, int offset, int length) {
-        noteWrite(length);
+        checkNotClosedByReturn();
         transport.write(data, offset, length);
+        gate.noteWritten(length);
     }
 
     /** Queues the bytes that remain in {@code data}, and moves its position to its limit. */
     public void write(ByteBuffer data) {
-        noteWrite(data.remaining());
+        checkNotClosedByReturn();
+        int length = data.remaining();
         transport.write(data);
+        gate.noteWritten(length);
     }
 
     /** Queues each of {@code pieces}, adding nothing between them. */
@@ -117,7 +120,7 @@ public final class StreamWriter implements AutoCloseable {
      */
     public long sendFile(FileChannel file, long offset, long count) throws IOException {
         binding.checkInTask("StreamWriter.sendFile");
-        noteWrite(0);
+        checkNotClosedByReturn();
         gate.checkOpen(transport);
         return StreamFailures.await(Asyncio.getRunningLoop().sendFile(transport, file, offset, count));
     }
@@ -179,11 +182,10 @@ public final class StreamWriter implements AutoCloseable {
         }
     }
 
-    private void noteWrite(int length) {
+    private void checkNotClosedByReturn() {
         if (closedByHandlerEnd) {
             throw new IllegalStateException("Cannot write to " + transport + ", which was closed when its handler"
                     + " returned. To go on using it, call writer.keepOpen() in the handler");
         }
-        gate.noteWritten(length);
     }
 }

@@ -34,7 +34,16 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The process's limit on what connections hold, in a JVM whose heap is small. */
 final class MemoryBudgetTest {
     @ParameterizedTest
-    @ValueSource(strings = {"lines", "namedLength", "stalledAndSteady", "manyUploads", "idleClients", "childInput"})
+    @ValueSource(
+            strings = {
+                "lines",
+                "leftBehind",
+                "namedLength",
+                "stalledAndSteady",
+                "manyUploads",
+                "idleClients",
+                "childInput"
+            })
     @Tag("B1")
     @Tag("B2")
     void aSmallHeapSurvives(String scene) throws Exception {
@@ -55,6 +64,7 @@ final class MemoryBudgetTest {
                 runner.run(() -> {
                     switch (arguments[0]) {
                         case "lines" -> lines();
+                        case "leftBehind" -> leftBehind();
                         case "namedLength" -> namedLength();
                         case "stalledAndSteady" -> stalledAndSteady();
                         case "manyUploads" -> manyUploads();
@@ -84,6 +94,17 @@ final class MemoryBudgetTest {
             Recorder last = clients.get(clients.size() - 1);
             last.write("\n");
             last.awaitSize(60_001);
+        }
+
+        /** The clients have gone, and their input waits for handlers that are busy. */
+        private static void leftBehind() throws Exception {
+            Streams.startServer((reader, writer) -> sleep(Duration.ofHours(1)), HOST, 7);
+            for (int i = 0; i < 1000; i++) {
+                Recorder client = connect(new Recorder());
+                client.transport.write(new byte[100_000]);
+                sleep(Duration.ofMillis(1));
+                client.transport.reset();
+            }
         }
 
         private static void namedLength() throws Exception {

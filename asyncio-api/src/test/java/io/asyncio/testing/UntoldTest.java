@@ -6,12 +6,16 @@ import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.until;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.ErrorReport;
 import io.asyncio.contract.Steps;
 import io.asyncio.net.Transport;
 import io.asyncio.process.Pipes;
+import io.asyncio.process.Subprocess;
+import io.asyncio.process.SubprocessOptions;
+import io.asyncio.process.Subprocesses;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
@@ -95,5 +99,21 @@ final class UntoldTest extends OnAnyLoop {
                 assertTrue(reports.get(0).message().contains("dropped while open"));
             }
         });
+    }
+
+    @Test
+    @Tag("E6")
+    void aWriteToAChildThatHasGoneIsToldOrReported(Logs logs) throws Exception {
+        run(() -> {
+            for (boolean asks : new boolean[] {true, false}) {
+                Subprocess child = Subprocesses.createSubprocessExec(List.of("true"), SubprocessOptions.PIPES);
+                child.stdin().waitClosed();
+                child.stdin().write(bytes("late"));
+                if (asks) {
+                    assertThrows(IOException.class, child.stdin()::waitClosed);
+                }
+            }
+        });
+        assertEquals(1, logs.takeAll("A write to the stdin").size());
     }
 }

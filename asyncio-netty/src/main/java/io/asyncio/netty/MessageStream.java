@@ -167,7 +167,8 @@ public final class MessageStream<In, Out> implements AutoCloseable {
     /**
      * Suspends until the input has ended or failed, and takes no message: the way to notice that a client has left
      * while its request is being worked on. An end that lies behind more than 64 KiB of waiting messages is noticed
-     * only as those are received. A cancellation changes nothing.
+     * only as those are received. On an HTTP/2 stream, where every whole request ends the input, it waits for the reset
+     * or the loss of the stream. A cancellation changes nothing.
      */
     public void awaitEndOfInput() {
         connection.awaitEndOfInput();

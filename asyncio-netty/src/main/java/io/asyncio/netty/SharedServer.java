@@ -57,13 +57,7 @@ final class SharedServer implements Server {
             }
         } catch (CancelledError cancellation) {
             // The cancellation reaches the home loop later, and the port must be free when this ends.
-            CompletableFuture<Boolean> closed = new CompletableFuture<>();
-            Runnable stop = () -> {
-                server.stop();
-                closed.complete(true);
-            };
-            home.backend.scheduler().submitOrElse(stop, () -> closed.complete(false));
-            Asyncio.wrapFuture(closed).join();
+            Asyncio.wrapFuture(submit(server::stop)).join();
             throw cancellation;
         }
         throw new CancelledError("the group of the " + server + " was closed");
@@ -108,21 +102,24 @@ final class SharedServer implements Server {
             scheduler.submit(Job.of(call));
             return;
         }
-        CompletableFuture<Boolean> done = new CompletableFuture<>();
-        Runnable reporting = () -> {
-            try {
-                call.run();
-                done.complete(true);
-            } catch (RuntimeException misuse) {
-                done.completeExceptionally(misuse);
-            }
-        };
-        scheduler.submitOrElse(reporting, () -> done.complete(false));
         try {
-            done.join();
+            submit(call).join();
         } catch (CompletionException wrapped) {
             throw Failures.rethrow(requireNonNull(wrapped.getCause()));
         }
+    }
+
+    /** Done when the call is, or the home loop has closed. */
+    private CompletableFuture<Boolean> submit(Runnable call) {
+        CompletableFuture<Boolean> reached = new CompletableFuture<>();
+        CompletableFuture<Boolean> done = reached.thenApply(open -> {
+            if (open) {
+                call.run();
+            }
+            return open;
+        });
+        home.backend.scheduler().submitOrElse(() -> reached.complete(true), () -> reached.complete(false));
+        return done.copy();
     }
 
     /** Returns false at once if the group is closed, for then so are the server and its clients. */

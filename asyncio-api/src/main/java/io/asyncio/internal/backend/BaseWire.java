@@ -11,6 +11,9 @@ public interface BaseWire {
     /** A request. Input may still come while reading is off, and the transport keeps it. */
     void setReading(boolean reading);
 
+    /** Whether an end now would pass off a part as the whole, for a wire that others may close without a word. */
+    default void setUnfinished(boolean unfinished) {}
+
     /** The bytes that the wire was given and the kernel has not taken. */
     long inFlight();
 
@@ -24,9 +27,19 @@ public interface BaseWire {
         return 0;
     }
 
+    /** Rises with the input that goes into codecs, whether or not a message comes out. */
+    default long hiddenInput() {
+        return 0;
+    }
+
     /** Rises when the kernel takes output, though {@link #inFlight} cannot show that within an encoded message. */
     default long hiddenProgress() {
         return 0;
+    }
+
+    /** Whether a host is shutting down beneath it, so that its end is no choice of the program's. */
+    default boolean endsWithItsHost() {
+        return false;
     }
 
     /** Tries to send what is in flight, though the kernel has not said that there is room. */

@@ -41,6 +41,7 @@ public final class Listening extends Opening<Server> {
             throw new IllegalArgumentException("createServer needs an address; \"0.0.0.0\" or \"::\" means all");
         }
         if (addresses.stream().allMatch(UnixDomainSocketAddress.class::isInstance)) {
+            Unfit.refuse(!options.reuseAddress(), "reuseAddress", "the Unix socket " + addresses.get(0));
             Unfit.refuse(options.reusePort(), "reusePort", "the Unix socket " + addresses.get(0));
             Unfit.refuse(options.keepAlive(), "keepAlive", "the Unix socket " + addresses.get(0));
         }

@@ -7,7 +7,6 @@ import io.asyncio.internal.diagnosis.DroppedWriters;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.UnretrievedFailures;
 import io.asyncio.internal.transport.AbstractTransport;
-import io.asyncio.internal.transport.Outcome;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.WriteBufferLimits;
@@ -39,11 +38,14 @@ public final class Gate {
     /** What reads and writes find if it ended with no failure. Each throw has it as its cause. */
     private @Nullable IOException closure;
 
-    /** This side dropped bytes, and the peer cannot tell. */
-    private boolean droppedUnseen;
+    /** The transport, once it is lost. */
+    private @Nullable StreamTransport ended;
 
-    private boolean lossForgiven;
-    private Runnable lossTold = () -> {};
+    private boolean lossTold;
+
+    /** Withdraws the report of a loss. */
+    private @Nullable Runnable untold;
+
     private DroppedWriters.@Nullable Watch writers;
 
     // What the protocol tells
@@ -67,28 +69,38 @@ public final class Gate {
         if (ours == null) {
             return cause;
         }
-        Outcome outcome = ours.outcome();
-        if (ours instanceof StreamTransport stream) {
-            droppedUnseen = outcome.dropped() > 0 && !stream.wire().showsCuts();
-            if (cause != null && stream.hasUntoldLoss() && !lossForgiven) {
-                UnretrievedFailures untold = requireNonNull(Scheduler.running()).unretrieved();
-                var entry =
-                        untold.add(this, "A write to " + ours, "Call flush or waitClosed after the last write", cause);
-                lossTold = () -> untold.remove(entry);
-            }
+        if (cause == null && ours.cutReason() != null) {
+            String backlog = ours.dropped() > 0 ? ", and its backlog of " + ours.dropped() + " bytes discarded" : "";
+            closure = new SocketException("Lost " + ours + ": " + ours.cutReason() + backlog);
         }
-        if (cause != null || outcome.cutReason() == null) {
-            return cause;
+        Throwable forReads = cause != null || ours.cutReason() == null ? cause : closure;
+        ended = ours instanceof StreamTransport stream ? stream : null;
+        noteLoss();
+        return forReads;
+    }
+
+    /** Has a loss reported that the peer cannot see, unless a task is told of it first. */
+    private void noteLoss() {
+        Scheduler scheduler = Scheduler.running();
+        if (ended != null && ended.hasUntoldLoss() && !lossTold && untold == null && scheduler != null) {
+            UnretrievedFailures failures = scheduler.unretrieved();
+            var entry = failures.add(
+                    this, "A write to " + ended, "Call flush or waitClosed after the last write", original(ended));
+            untold = () -> failures.remove(entry);
         }
-        String backlog = outcome.dropped() > 0 ? ", and its backlog of " + outcome.dropped() + " bytes discarded" : "";
-        closure = new SocketException("Lost " + ours + ": " + outcome.cutReason() + backlog);
-        return closure;
+    }
+
+    private boolean hasDroppedUnseen() {
+        return ended != null && ended.dropped() > 0 && !ended.wire().showsCuts();
     }
 
     // What tasks call
 
     public void noteWritten(long bytes) {
         writtenSinceTurn += bytes;
+        if (lost) {
+            noteLoss();
+        }
     }
 
     /** Suspends while the backlog is over its marks, and for one turn after each MiB. Throws if the connection has ended. */
@@ -135,7 +147,7 @@ public final class Gate {
     /** Suspends until the connection has ended, and throws if it failed, or dropped bytes that the peer cannot miss. */
     public void awaitClosed(BaseTransport transport) throws IOException {
         awaitLoss();
-        if (failure != null || droppedUnseen) {
+        if (failure != null || hasDroppedUnseen()) {
             throw closedFailure(transport);
         }
     }
@@ -148,23 +160,29 @@ public final class Gate {
 
     /** A peer that does not take everything is no failure from now on. */
     public void forgiveLoss() {
-        lossForgiven = true;
-        lossTold.run();
+        lossTold = true;
+        if (untold != null) {
+            untold.run();
+        }
     }
 
     /** Throws if it was this side that dropped bytes. */
     public void checkNoneDropped(BaseTransport transport) throws IOException {
-        if (failure == null && droppedUnseen) {
+        if (failure == null && hasDroppedUnseen() && requireNonNull(ended).hasBeenCut()) {
             throw closedFailure(transport);
         }
     }
 
     /** For a write to a transport that is closing or closed. */
     public IOException closedFailure(BaseTransport transport) {
+        return thrown(original(transport));
+    }
+
+    private Throwable original(BaseTransport transport) {
         if (failure == null && closure == null) {
             closure = new SocketException("Cannot write to " + transport + ": it is closed");
         }
-        return thrown(failure != null ? failure : requireNonNull(closure));
+        return failure != null ? failure : requireNonNull(closure);
     }
 
     IOException thrown(Throwable original) {
@@ -172,7 +190,7 @@ public final class Gate {
             // A codec's, whose cause is what its catcher wants.
             return StreamFailures.anew(original, original.getCause() != null ? original.getCause() : original);
         }
-        lossTold.run();
+        forgiveLoss();
         return StreamFailures.anew(original, original);
     }
 

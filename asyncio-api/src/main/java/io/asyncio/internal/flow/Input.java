@@ -122,16 +122,23 @@ public abstract class Input implements InputHolder {
     /** Suspends until something happens to the stream. */
     public final void awaitChange() {
         boolean isHandler = Thread.currentThread() == handler;
-        handlerWaits |= isHandler;
-        tellBudget();
+        setHandlerWaits(isHandler, true);
         try {
             changed.await();
         } catch (Error cancellation) {
             lastOrderly = isHandler ? cancellation : lastOrderly;
-            tellBudget();
             throw cancellation;
         } finally {
-            handlerWaits &= !isHandler;
+            setHandlerWaits(isHandler, false);
+        }
+    }
+
+    private void setHandlerWaits(boolean isHandler, boolean waits) {
+        if (isHandler && ours != null) {
+            handlerWaits = waits;
+            ours.handlerMoved();
+        } else {
+            tellBudget();
         }
     }
 
@@ -159,6 +166,9 @@ public abstract class Input implements InputHolder {
     final void setServed(boolean serving, @Nullable Thread by) {
         served = serving;
         handler = by;
+        if (ours != null) {
+            ours.handlerMoved();
+        }
     }
 
     final boolean isOrderly(Throwable thrown) {
@@ -176,12 +186,17 @@ public abstract class Input implements InputHolder {
     }
 
     @Override
+    public final boolean isServed() {
+        return served;
+    }
+
+    @Override
     public final boolean isMidReply() {
         return served && !handlerWaits;
     }
 
     @Override
-    public final void dropUnread(IOException cause) {
+    public final void dropUnread(Throwable cause) {
         clear();
         ended = false;
         endBy(cause);

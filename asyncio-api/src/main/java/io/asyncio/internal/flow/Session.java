@@ -60,12 +60,12 @@ public final class Session {
 
     private void cut(boolean cancelled) {
         AbstractTransport<?> ours = transport.unwrap(AbstractTransport.class);
-        long droppedBefore = ours == null ? 0 : ours.outcome().dropped();
+        long droppedBefore = ours == null ? 0 : ours.dropped();
         transport.reset();
         if (cancelled
                 && ours instanceof StreamTransport stream
                 && !stream.wire().showsCuts()) {
-            long dropped = stream.outcome().dropped() - droppedBefore;
+            long dropped = stream.dropped() - droppedBefore;
             if (dropped > 0) {
                 String message =
                         "Discarded " + dropped + " unsent bytes of " + transport + ": its " + noun + " was cancelled";
@@ -77,6 +77,7 @@ public final class Session {
     private void finish(Future<?> task, Ended then) {
         Throwable failure = task.isCancelled() ? null : task.exception();
         if (!begun) {
+            input.setServed(false, null);
             transport.reset();
         }
         if (failure != null && !isOrderly(failure)) {

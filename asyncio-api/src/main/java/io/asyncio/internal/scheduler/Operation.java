@@ -14,12 +14,18 @@ public class Operation<T extends @Nullable Object> extends CompletableFuture<T> 
 
     /** One that has the outcome of {@code work}, which runs now. */
     public static <T> Operation<T> of(Callable<T> work) {
-        Operation<T> done = new Operation<>();
         try {
+            Operation<T> done = new Operation<>();
             done.complete(work.call());
+            return done;
         } catch (Exception failure) {
-            done.completeExceptionally(failure);
+            return failed(failure);
         }
+    }
+
+    public static <T> Operation<T> failed(Throwable failure) {
+        Operation<T> done = new Operation<>();
+        done.completeExceptionally(failure);
         return done;
     }
 

@@ -18,6 +18,7 @@ import io.asyncio.net.BaseProtocol;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -73,6 +74,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     private long passToWaitOut = -1;
     private long received;
     private boolean inputDropped;
+    private boolean closedHere;
     private @Nullable Account account;
     private Ending ending = Ending.ABORT;
     private @Nullable String cutReason;
@@ -107,6 +109,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         scheduler.checkThread("Transport.close");
         if (phase == Phase.OPEN) {
             phase = phase.moveTo(Phase.CLOSING);
+            closedHere = true;
             trySend();
             if (isFlushed()) {
                 end(Ending.END, null);
@@ -221,9 +224,19 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         return holder;
     }
 
+    /** The handler has ended, or has begun or stopped waiting for input. */
+    public final void handlerMoved() {
+        if (hasEnded()) {
+            updateAccount();
+        }
+        syncSoon();
+    }
+
     /** What the buffer holds has changed. */
     public final void holderChanged() {
-        if (account != null || inputFootprint() >= Account.LEAST) {
+        if (hasEnded()) {
+            updateAccount();
+        } else if (account != null || inputFootprint() >= Account.LEAST) {
             syncSoon();
         }
     }
@@ -240,18 +253,29 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         return unread;
     }
 
-    /** Meaningful once it has ended. */
-    public final Outcome outcome() {
-        return new Outcome(failure, cutReason, dropped);
+    /** Why input may be missing, if this side cut it short on purpose. */
+    public final @Nullable String cutReason() {
+        return cutReason;
+    }
+
+    /** The bytes that were written and will never be sent. */
+    public final long dropped() {
+        return dropped;
     }
 
     // Output
+
+    /** After its own close, a program knows that writes go nowhere. */
+    final boolean wasEndedByPeer() {
+        return wireGone && !closedHere && cutReason == null;
+    }
 
     final boolean isWritingPaused() {
         return writingPaused;
     }
 
-    final void noteDroppedWrite() {
+    final void noteDroppedWrite(long length) {
+        dropped += wasEndedByPeer() ? length : 0;
         if (++droppedWrites == DROPPED_WRITES_BEFORE_WARNING) {
             Log.warn(
                     "Writes to " + this + " are dropped, because it has ended. Stop at connectionLost or isClosing()",
@@ -308,7 +332,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     final long inputFootprint() {
-        return inbound.footprint() + wire().inputFootprint() + (holder == null ? 0 : holder.footprint());
+        // What a handler has not read outlasts the connection, and is let go with the handler.
+        long unread = holder == null || (hasEnded() && !holder.isServed()) ? 0 : holder.footprint();
+        return hasEnded() ? unread : unread + inbound.footprint() + wire().inputFootprint();
     }
 
     /** Whether only more input can free the input that it holds. */
@@ -321,14 +347,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         long unsent = writeBufferSize();
         return unsent > 0
                 ? written - unsent + wire().hiddenProgress()
-                : written + received + wire().inputFootprint() + (holder == null ? 0 : holder.consumed());
+                : written + received + wire().hiddenInput() + (holder == null ? 0 : holder.consumed());
     }
 
     final void updateAccount() {
-        if (hasEnded()
-                || (account == null
-                        && writeBufferSize() == 0
-                        && inputFootprint() + queuedFootprint() < Account.LEAST)) {
+        if (account == null && writeBufferSize() == 0 && inputFootprint() + queuedFootprint() < Account.LEAST) {
             return;
         }
         Account current = account != null ? account : new Account(this);
@@ -336,6 +359,19 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         current.update();
         if (current.isClear()) {
             account = null;
+        }
+    }
+
+    /** Drops all that it holds, and says so in the log. */
+    final void evict(String reason) {
+        IOException loss = new IOException("Aborted " + this + ": " + reason);
+        Log.warn(String.valueOf(loss.getMessage()), null);
+        if (!hasEnded()) {
+            end(Ending.CUT, loss);
+        }
+        takeUndelivered().forEach(Arrival::discard);
+        if (holder != null) {
+            holder.dropUnread(failure != null ? failure : loss);
         }
     }
 
@@ -369,6 +405,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             end(Ending.END, null);
         }
         if (!hasEnded()) {
+            wire().setUnfinished(hasQueued() || (holder != null && holder.isMidReply() && received + written > 0));
             wire().setReading(wantsInput());
         }
     }
@@ -564,11 +601,10 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         ending = how;
         failure = cause != null ? cause : failure;
         stopOutput(Phase.ENDED);
-        if (account != null) {
-            account.clear();
-            account = null;
-        }
         scheduler.soon(this::finish);
+        if (account != null) {
+            updateAccount();
+        }
     }
 
     /** Drops its output, and says so in the log. */
@@ -577,15 +613,6 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             String message = "Aborted " + this + " with " + writeBufferSize() + " bytes unsent: " + reason;
             Log.warn(message, null);
             end(Ending.CUT, new IOException(message));
-        }
-    }
-
-    /** As {@link #cutOff}, and drops its input too. */
-    final void evict(String reason) {
-        cutOff(reason);
-        takeUndelivered().forEach(Arrival::discard);
-        if (holder != null && failure instanceof IOException cause) {
-            holder.dropUnread(cause);
         }
     }
 
@@ -607,6 +634,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             }
             takeUndelivered().forEach(Arrival::discard);
             phase = phase.moveTo(Phase.LOST);
+            updateAccount();
             scheduler.resources().remove(this);
             settings.whenLost().run();
         }
@@ -614,6 +642,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void terminate(String reason) {
+        if (phase == Phase.OPEN && failure == null && !inbound.hasEnd() && wire().endsWithItsHost()) {
+            failure = new SocketException("Lost " + this + ": " + reason);
+        }
         terminate(reason, phase == Phase.OPENING ? Ending.ABORT : Ending.END);
     }
 

@@ -71,7 +71,9 @@ final class Account {
         count(held < LEAST ? 0 : held);
         gauge(unsent);
         Pause before = pause;
-        pause = MemoryBudget.isExceeded() && !isExempt() ? pauseFor(unsent, input) : Pause.NONE;
+        pause = MemoryBudget.isExceeded() && !isExempt() && !transport.hasEnded()
+                ? pauseFor(unsent, input)
+                : Pause.NONE;
         if (pause != before) {
             watch(false);
         }
@@ -93,14 +95,7 @@ final class Account {
         if (!transport.isStarved()) {
             return Pause.UNTIL_DRAINED;
         }
-        return MemoryBudget.takeTurn(this) ? Pause.NONE : Pause.UNTIL_ITS_TURN;
-    }
-
-    void clear() {
-        count(0);
-        gauge(0);
-        pause = Pause.NONE;
-        watch(false);
+        return MemoryBudget.mustWait(this, pause == Pause.UNTIL_ITS_TURN) ? Pause.UNTIL_ITS_TURN : Pause.NONE;
     }
 
     /** Returns whether there has been any. Waiting for a turn is not the peer's fault, and counts too. */
@@ -187,17 +182,14 @@ final class Account {
 
     /** The kernel tells of a slow reader's progress only now and then, so it is asked before the verdict. */
     private void judge(boolean unlessMoving) {
-        long held = transport.inputFootprint() + transport.outputFootprint();
         transport.wire().retrySend();
-        if (transport.hasEnded()) {
-            return;
-        }
+        long held = transport.inputFootprint() + transport.outputFootprint();
         if (held < LEAST || (unlessMoving && transport.progress() != progress && noteProgress())) {
             writtenOff = false;
             count(held < LEAST ? 0 : held);
             return;
         }
-        transport.evict("it held " + held + " bytes, and "
+        transport.evict("it held " + held + " bytes of input and output, and "
                 + (unlessMoving ? "had gone longest without progress" : "far the most")
                 + ", when the process's connections passed the hard limit of their memory budget of "
                 + MemoryBudget.LIMIT

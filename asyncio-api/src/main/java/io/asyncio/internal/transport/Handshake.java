@@ -68,9 +68,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         }
         SSLEngine engine = transport.settings.newEngine(tls);
         if (transport.isClosing()) {
-            return Operation.of(() -> {
-                throw new SocketException("Cannot start TLS on " + transport + ": it is closed");
-            });
+            return Operation.failed(new SocketException("Cannot start TLS on " + transport + ": it is closed"));
         }
         Handshake handshake = new Handshake(transport, tls, engine);
         // Not at once: the wire may be in the middle of a read.

@@ -1,7 +1,6 @@
 package io.asyncio.internal.transport;
 
 import io.asyncio.internal.backend.Arrival;
-import java.io.IOException;
 import java.util.List;
 
 /** The buffer of a stream, where input waits for a task after the transport has delivered it. */
@@ -15,6 +14,9 @@ public interface InputHolder {
     /** Whether a task waits for more than it has. */
     boolean isStarved();
 
+    /** Whether the connection has a handler that has not ended. */
+    boolean isServed();
+
     /** Whether the connection's handler is doing anything but wait for input, so that its reply may be unfinished. */
     boolean isMidReply();
 
@@ -22,5 +24,5 @@ public interface InputHolder {
     List<Arrival> takeUnread();
 
     /** Drops what has not been consumed, so that reads find {@code cause}, even if the end had come. */
-    void dropUnread(IOException cause);
+    void dropUnread(Throwable cause);
 }

@@ -21,6 +21,7 @@ public final class MemoryBudget {
     private static final long PLAIN_COST = 5 * 1024;
 
     private static final long TLS_COST = 24 * 1024;
+    private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
     private static final Set<Account> CANDIDATES = ConcurrentHashMap.newKeySet();
@@ -73,17 +74,22 @@ public final class MemoryBudget {
     }
 
     /**
-     * Whether a large reader that needs more may go on. If all of them stopped, none would ever finish and free its
-     * memory, so they take turns, of up to a second each.
+     * Whether a large reader that needs more must stop for now. If all of them stopped, none would ever finish and free its
+     * memory, so they take turns, of up to a second each. One whose peer falls silent loses its turn.
      */
-    static synchronized boolean takeTurn(Account account) {
+    static synchronized boolean mustWait(Account account, boolean isWaiting) {
         long now = System.nanoTime();
-        boolean over = now - turnBegan > SECOND;
-        if (hasTurn == null || (over && hasTurn != account)) {
-            hasTurn = account;
+        if (now - account.movedAt > SILENCE) {
+            // A silent peer costs nothing more, and needs no turn.
+            return false;
+        }
+        boolean vacant = hasTurn == null || now - hasTurn.movedAt > SILENCE;
+        if (hasTurn != account && (vacant || now - turnBegan > SECOND)) {
+            // A vacant turn goes to the first of those waiting that turns out to have input.
+            hasTurn = vacant && isWaiting ? null : account;
             turnBegan = now;
         }
-        return hasTurn == account;
+        return hasTurn != null && hasTurn != account;
     }
 
     static synchronized void endTurn(Account account) {

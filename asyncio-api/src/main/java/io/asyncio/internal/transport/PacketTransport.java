@@ -66,7 +66,7 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
 
     private void send(byte[] data, InetSocketAddress recipient) {
         if (!phase.takesOutput()) {
-            noteDroppedWrite();
+            noteDroppedWrite(data.length);
             return;
         }
         written += data.length;

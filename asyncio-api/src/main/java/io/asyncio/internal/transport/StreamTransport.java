@@ -139,7 +139,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             return false;
         }
         if (phase != Phase.OPEN && !(phase == Phase.CLOSING && wire.canRead())) {
-            noteDroppedWrite();
+            noteDroppedWrite(length);
+            lostInSending |= wasEndedByPeer() && length > 0;
             return false;
         }
         return true;
@@ -228,19 +229,19 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     void push() {
-        try {
-            while (phase.takesOutput() && canPush()) {
-                if (wire.needsFlush()) {
-                    wire.flush();
-                } else if (outbound.isEmpty() && interlude != null) {
-                    interlude.proceed();
-                    return;
-                } else {
-                    outbound.sendNext();
-                }
+        cutIfThrows(this::pushAll);
+    }
+
+    private void pushAll() {
+        while (phase.takesOutput() && canPush()) {
+            if (wire.needsFlush()) {
+                wire.flush();
+            } else if (outbound.isEmpty() && interlude != null) {
+                interlude.proceed();
+                return;
+            } else {
+                outbound.sendNext();
             }
-        } catch (RuntimeException | Error thrown) {
-            pushFailed(thrown);
         }
     }
 
@@ -248,14 +249,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         try {
             sending.run();
         } catch (RuntimeException | Error thrown) {
-            pushFailed(thrown);
+            // Most likely there was no memory for a buffer, and the stream now has a hole.
+            end(Ending.CUT, thrown);
+            report("Could not send on " + this, thrown);
         }
-    }
-
-    /** Most likely there was no memory for a buffer, and the stream now has a hole. */
-    private void pushFailed(Throwable thrown) {
-        end(Ending.CUT, thrown);
-        report("Could not send on " + this, thrown);
     }
 
     @Override
@@ -528,6 +525,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
     }
 
+    public boolean hasBeenCut() {
+        return cutReason() != null || failure != null;
+    }
+
     /** Whether this side lost bytes in sending that the peer cannot miss, and that no log has told of. */
     public boolean hasUntoldLoss() {
         return lostInSending && settings.origin() != TransportSettings.Origin.ACCEPTED && !wire.showsCuts();
@@ -537,6 +538,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     public void leave() {
         handOverOutput();
+        if (phase.takesOutput() && outbound.isEndWaiting()) {
+            outbound.sendNext();
+        }
         super.leave();
     }
 

@@ -5,14 +5,17 @@ import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.netty.embedding.Peer.bytes;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.contract.Recorder;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.Server;
 import io.asyncio.netty.IoBackend;
@@ -46,6 +49,8 @@ import java.net.InetSocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -228,5 +233,95 @@ final class GuestTest {
             });
         }
         logs.take("onLoop wrote to its channel");
+    }
+
+    @Test
+    @Tag("E8")
+    void aHostsShutdownCutsAHandlerInMidReplyAndEndsOneThatWaitsForInput() throws Exception {
+        try (Host host = Host.start()) {
+            int port = host.serve(pipeline -> pipeline.addLast(new StreamHandler((reader, writer) -> {
+                for (byte[] request; (request = reader.read(1)) != null; ) {
+                    writer.write(request);
+                    sleep(request[0] == 'b' ? Duration.ofHours(1) : Duration.ZERO);
+                }
+            })));
+            try (Peer busy = Peer.connect(port);
+                    Peer idle = Peer.connect(port)) {
+                assertEquals("b", busy.send("b").read(1));
+                assertEquals("i", idle.send("i").read(1));
+                host.run(Steps::settle);
+                host.close();
+                busy.readUntilCut();
+                assertEquals("", idle.readAll());
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"file", "direct", "direct and writeEof", "writeEof and removal"})
+    void aReplyArrivesWholeHoweverItWasWritten(String how, @TempDir Path directory) throws Exception {
+        byte[] reply = Peer.noise(8 << 20);
+        Path path = Files.write(directory.resolve("reply"), reply);
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(new StreamHandler((reader, writer) -> {
+                    reader.readLine();
+                    if (how.equals("file")) {
+                        try (FileChannel file = FileChannel.open(path)) {
+                            writer.sendFile(file);
+                        }
+                    } else if (how.startsWith("direct")) {
+                        NettyLoop.onLoop(() -> pipeline.writeAndFlush(Unpooled.wrappedBuffer(reply)));
+                    } else {
+                        writer.write(reply);
+                    }
+                    if (how.contains("writeEof")) {
+                        writer.writeEof();
+                    }
+                    if (how.contains("removal")) {
+                        NettyLoop.onLoop(() -> pipeline.remove(StreamHandler.class));
+                    }
+                }))))) {
+            assertArrayEquals(reply, (how.contains("removal") ? peer.send("\n") : peer.halfClose()).readAllBytes());
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    @Tag("E8")
+    void aResetIsNoEndThoughAnotherHandlerMeetsItFirst(boolean byItsOwnWrite) throws Exception {
+        CompletableFuture<Boolean> paused = new CompletableFuture<>();
+        CompletableFuture<Boolean> wasReset = new CompletableFuture<>();
+        CompletableFuture<IOException> outcome = new CompletableFuture<>();
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new ChannelInboundHandlerAdapter() {
+                            @Override
+                            public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
+                                ctx.close();
+                            }
+                        },
+                        new StreamHandler((reader, writer) -> {
+                            reader.readExactly(1);
+                            writer.transport().pauseReading();
+                            sleep(Duration.ZERO);
+                            paused.complete(true);
+                            await(wasReset);
+                            if (byItsOwnWrite) {
+                                NettyLoop.onLoop(() -> pipeline.writeAndFlush(Unpooled.wrappedBuffer(bytes("ping"))));
+                            }
+                            writer.transport().resumeReading();
+                            try {
+                                reader.readAll();
+                                outcome.complete(null);
+                            } catch (IOException cut) {
+                                outcome.complete(cut);
+                            }
+                        }))))) {
+            peer.send("half");
+            paused.get();
+            peer.reset();
+            wasReset.complete(true);
+            assertNotNull(outcome.get());
+        }
     }
 }

@@ -1,16 +1,22 @@
 package io.asyncio.netty.embedding;
 
 import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Future;
+import io.asyncio.Task;
 import io.asyncio.contract.Steps;
+import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
 import io.asyncio.sync.AsyncEvent;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -20,6 +26,7 @@ import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Error;
+import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import java.io.IOException;
 import java.time.Duration;
@@ -152,6 +159,41 @@ final class Http2Test {
                 }));
                 Http2Pair.open(connection, pipeline -> {}).writeAndFlush(Http2Pair.request(true));
                 assertEquals("0 and an end", seen.await());
+            });
+        }
+    }
+
+    @Test
+    void aCutReachesThePeerThoughTheLastFrameIsQueuedAndAWholeRequestIsNoDeparture() throws Exception {
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                ByteBuf reply = Unpooled.buffer().writeZero(1 << 20);
+                Channel connection =
+                        Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
+                            assertEquals("0 and an end", drain(stream));
+                            Task<Void> departure = createTask(stream::awaitEndOfInput);
+                            stream.transport().setWriteBufferLimits(WriteBufferLimits.ofHigh(Long.MAX_VALUE));
+                            stream.send(Http2Pair.response());
+                            stream.send(new DefaultHttp2DataFrame(reply, true));
+                            Steps.settle();
+                            assertFalse(departure.isDone());
+                            stream.transport().abort();
+                            departure.await();
+                        })));
+                Future<Object> reset = getRunningLoop().createFuture();
+                Channel download = Http2Pair.open(connection, pipeline -> {
+                    pipeline.channel().config().setAutoRead(false);
+                    pipeline.addLast(new ChannelInboundHandlerAdapter() {
+                        @Override
+                        public void userEventTriggered(ChannelHandlerContext ctx, Object event) {
+                            reset.trySetResult(event);
+                        }
+                    });
+                });
+                download.writeAndFlush(Http2Pair.request(true));
+                assertInstanceOf(Http2ResetFrame.class, reset.await());
+                assertEquals(0, reply.refCnt());
+                await(download.close());
             });
         }
     }

@@ -325,4 +325,20 @@ final class MessageStreamTest {
             });
         }
     }
+
+    @Test
+    @Tag("E2")
+    void aCloseStraightAfterAnAbortDoesNotMakeAnEndOfIt() throws Exception {
+        try (Host host = Host.start()) {
+            int port = host.serve(pipeline -> {});
+            host.run(() -> {
+                var stream = MessageStream.connect(Host.LOOPBACK, port, ByteBuf.class);
+                Task<ByteBuf> waiting = createTask(stream::receive);
+                sleep(Duration.ZERO);
+                stream.transport().abort();
+                stream.close();
+                assertThrows(IOException.class, waiting::await);
+            });
+        }
+    }
 }

@@ -4,7 +4,7 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.flow.MessageQueue;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
-import io.asyncio.net.Transport;
+import io.asyncio.internal.transport.StreamTransport;
 import io.netty.util.ReferenceCountUtil;
 import io.netty.util.ReferenceCounted;
 import java.io.IOException;
@@ -22,14 +22,15 @@ final class MessageInput<M> implements Resources.Resource {
     final MessageQueue queue = new MessageQueue(MOST_MESSAGES);
 
     private final Scheduler scheduler;
-    private final Transport transport;
+    private final StreamTransport transport;
     private final Class<M> type;
     private final MessageEvents events = new MessageEvents();
     private @Nullable M lent;
     private boolean lost;
+    private boolean closed;
     private boolean receiving;
 
-    MessageInput(Scheduler scheduler, Transport transport, Class<M> type) {
+    MessageInput(Scheduler scheduler, StreamTransport transport, Class<M> type) {
         this.scheduler = scheduler;
         this.transport = transport;
         this.type = type;
@@ -65,10 +66,19 @@ final class MessageInput<M> implements Resources.Resource {
         return event;
     }
 
+    /** On HTTP/2 every whole request ends the input, so there only the end of the stream shows that the peer has left. */
+    void awaitDeparture() {
+        while (transport.wire().provesEnd() ? !lost && !closed && queue.failure() == null : !queue.isOver()) {
+            queue.awaitChange();
+        }
+    }
+
     // What the pipeline and the transport tell
 
     void add(Message message) {
-        if (message.value() instanceof Message.Failure failure) {
+        if (closed) {
+            message.discard();
+        } else if (message.value() instanceof Message.Failure failure) {
             codecFailed(failure.cause());
         } else if (type.isInstance(message.value())) {
             queue.add(message);
@@ -105,7 +115,11 @@ final class MessageInput<M> implements Resources.Resource {
 
     @Override
     public void close() {
-        queue.end();
+        closed = true;
+        // After an abort, the loss is about to tell a waiting task that this was no end.
+        if (!transport.hasBeenCut()) {
+            queue.end();
+        }
         queue.clear();
         ReferenceCountUtil.safeRelease(lent);
         lent = null;

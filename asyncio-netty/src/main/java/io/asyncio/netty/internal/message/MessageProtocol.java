@@ -71,9 +71,7 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
 
     public void awaitEndOfInput() {
         checkInTask("MessageStream.awaitEndOfInput");
-        while (!parts().input.queue.isOver()) {
-            parts().input.queue.awaitChange();
-        }
+        parts().input.awaitDeparture();
     }
 
     public void send(Object message) throws IOException {

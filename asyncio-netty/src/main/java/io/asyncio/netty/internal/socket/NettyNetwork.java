@@ -101,9 +101,7 @@ public final class NettyNetwork implements Network {
             }
             return once(channel.connect(target), wire);
         } catch (IOException | RuntimeException failure) {
-            return Operation.of(() -> {
-                throw SocketFailures.asIo(failure);
-            });
+            return Operation.failed(SocketFailures.asIo(failure));
         }
     }
 
@@ -211,9 +209,7 @@ public final class NettyNetwork implements Network {
             DatagramWire wire = bind(channel, local, options);
             return once(remote == null ? channel.newSucceededFuture() : channel.connect(remote), wire);
         } catch (IOException | RuntimeException failure) {
-            return Operation.of(() -> {
-                throw SocketFailures.asIo(failure);
-            });
+            return Operation.failed(SocketFailures.asIo(failure));
         }
     }
 

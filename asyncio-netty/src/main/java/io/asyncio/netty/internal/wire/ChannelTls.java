@@ -12,6 +12,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSession;
@@ -55,6 +56,11 @@ final class ChannelTls {
         return handler() != null;
     }
 
+    /** As {@link #isOn} was when last asked. */
+    boolean isKnown() {
+        return known != null;
+    }
+
     boolean isHandshaking() {
         return known != null && !known.handshakeFuture().isDone();
     }
@@ -79,14 +85,14 @@ final class ChannelTls {
     }
 
     /** Adds a layer just below the wire, and tells {@code done} how its handshake ended. */
-    void start(SSLEngine engine, List<byte[]> received, Closer closer, Consumer<@Nullable Throwable> done) {
+    void start(SSLEngine engine, List<byte[]> received, Supplier<Closer> closer, Consumer<@Nullable Throwable> done) {
         for (ChannelHandler each : ctx.pipeline().toMap().values()) {
             if (each instanceof ByteToMessageDecoder && !(each instanceof SslHandler)) {
                 done.accept(
                         new SSLException(
                                 "the pipeline's " + each.getClass().getName()
                                         + " would get the encrypted bytes. Remove it first, or add an SslHandler of your own before it"));
-                closer.closeNow(false);
+                closer.get().closeNow(false);
                 return;
             }
         }

@@ -12,11 +12,14 @@ import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundHandler;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.nio.AbstractNioChannel;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.SocketAddress;
@@ -134,18 +137,26 @@ public final class ChannelWire implements Wire {
         return ctx.pipeline().firstContext() == ctx;
     }
 
+    /** Puts it at the head if it is not there, as after a host's {@code addFirst(sslHandler)}. */
     Closer closer() {
-        if (closer == null) {
-            closer = new Closer(this, kit.scheduler, ctx.channel(), http2);
-            ChannelHandlerContext repair =
-                    epollRepair == null ? null : ctx.pipeline().context(epollRepair);
-            if (repair != null) {
-                ctx.pipeline().addAfter(repair.name(), null, closer);
-            } else {
-                ctx.pipeline().addFirst(closer);
+        ChannelPipeline pipeline = ctx.pipeline();
+        Closer current = closer;
+        ChannelHandler first = pipeline.first();
+        if (current != null) {
+            boolean codecAhead = first instanceof ChannelInboundHandler || first instanceof MessageToByteEncoder;
+            if (first == current || !codecAhead || !current.isOpen() || pipeline.context(current) == null) {
+                return current;
             }
+            pipeline.remove(current);
         }
-        return closer;
+        Closer added = new Closer(this, kit.scheduler, ctx.channel(), http2);
+        closer = added;
+        if (first instanceof HostEpoll) {
+            pipeline.addAfter(pipeline.firstContext().name(), null, added);
+        } else {
+            pipeline.addFirst(added);
+        }
+        return added;
     }
 
     // Messages
@@ -226,6 +237,14 @@ public final class ChannelWire implements Wire {
     }
 
     @Override
+    public void setUnfinished(boolean unfinished) {
+        sender.guard(unfinished);
+        if (!isFirst() && ctx.channel().isOpen()) {
+            closer();
+        }
+    }
+
+    @Override
     public boolean keepsBoundaries() {
         return keepsBoundaries;
     }
@@ -261,7 +280,8 @@ public final class ChannelWire implements Wire {
             abort();
         } else {
             receiver.beginHandshake();
-            tls.start(engine, received, closer(), done);
+            closer();
+            tls.start(engine, received, this::closer, done);
         }
     }
 
@@ -278,6 +298,13 @@ public final class ChannelWire implements Wire {
     // Ending
 
     @Override
+    public boolean endsWithItsHost() {
+        return kit.isOnHostsLoop()
+                && ctx.channel() instanceof DuplexChannel
+                && ctx.executor().isShuttingDown();
+    }
+
+    @Override
     public boolean provesEnd() {
         return http2 != null;
     }
@@ -289,8 +316,8 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void shutdownOutput() {
-        if (http2 != null) {
-            closer().sendHttp2End();
+        if (http2 != null || sender.hasUnsent()) {
+            closer().sendEnd();
         } else {
             // If this fails the peer is gone, which a read will tell.
             ((DuplexChannel) ctx.channel()).shutdownOutput();
@@ -305,9 +332,10 @@ public final class ChannelWire implements Wire {
         if (events == null) {
             ctx.close();
         } else if (how != Ending.END || tls.isHandshaking()) {
-            closer().closeNow(how == Ending.CUT);
-        } else if (closer == null && isFirst() && (receiver.hasEnded() || !sender.wasUsed())) {
+            closer().closeNow(how == Ending.CUT || http2 != null);
+        } else if (closer == null && isFirst() && !sender.hasUnsent() && (receiver.hasEnded() || !sender.wasUsed())) {
             // Nobody has a last word, and no reply is at risk.
+            sender.leave();
             ctx.close();
         } else {
             boolean sending = peerIsSending || (sender.wasUsed() && receiver.awaitsTickets());
@@ -328,6 +356,10 @@ public final class ChannelWire implements Wire {
         }
     }
 
+    boolean hasTls() {
+        return tls.isKnown();
+    }
+
     /** Whether another handler has had TLS write its close_notify, with output still to come. */
     boolean isSealingAPart() {
         return events.hasQueued() && tls.hasClosedOutput();
@@ -337,7 +369,12 @@ public final class ChannelWire implements Wire {
 
     @Override
     public long inputFootprint() {
-        return receiver.gathered();
+        return receiver.codecs.held();
+    }
+
+    @Override
+    public long hiddenInput() {
+        return receiver.bytesRead();
     }
 
     @Override

@@ -1,7 +1,5 @@
 package io.asyncio.netty.internal.wire;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.Resources;
@@ -15,6 +13,7 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * The one way in which a stream channel ends. It stands at the head of the pipeline, where it alone drops input, sends
  * the end or the cut, and keeps the time. A wire that has the pipeline to itself adds it only when there is need.
  *
- * <p>While it is open it does what can be done only below the codecs: it counts the bytes that come in, tells of the end
+ * <p>While it is open it does what can be done only below the codecs: it sees the bytes as they come in, tells of the end
  * of the input before the decoders hear of it, and makes a pause hold. An aggregator in the middle of a message asks for
  * another read even with reading off, and under a flood it is always in the middle of one.
  */
@@ -81,12 +80,17 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     // What the wire calls
 
+    boolean isOpen() {
+        return state == State.OPEN;
+    }
+
     /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
     void awaitLastWords(Duration patience, boolean sending, boolean ended) {
         if (state != State.OPEN) {
             return;
         }
         state = State.LAST_WORDS;
+        sender.leave();
         peerIsSending = sending;
         peerHasEnded = ended;
         deadline = Clock.plus(scheduler.now(), patience);
@@ -109,6 +113,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         sender.leave();
         if (channel instanceof DuplexChannel) {
             ctx.flush();
+        } else if (cut && http2 != null) {
+            http2.cancel(ctx);
         }
         sender.resetOnClose(cut || sender.hasUnsent());
         if (sender.hasUnsent() && sender.sendsLater() && !scheduler.isClosed()) {
@@ -124,9 +130,18 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         }
     }
 
-    void sendHttp2End() {
-        ChannelFuture end = requireNonNull(http2).sendEnd(ctx);
-        lastWrite = end != null ? end : lastWrite;
+    /** Ends the output, behind whatever any handler has written. */
+    void sendEnd() {
+        if (http2 != null) {
+            ChannelFuture end = http2.sendEnd(ctx);
+            lastWrite = end != null ? end : lastWrite;
+            return;
+        }
+        ctx.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> {
+            if (state == State.OPEN) {
+                ((DuplexChannel) channel).shutdownOutput();
+            }
+        });
     }
 
     // Output
@@ -145,7 +160,12 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             // At once, or each handler would wait by a clock of its own. TLS gives a slow reader only 3 s.
             lastWrite = ctx.write(message);
             promise.trySuccess();
+        } else if (http2 != null) {
+            http2.writeInPieces(ctx, message, promise, sender::noteHiddenProgress);
         } else {
+            if (!wire.hasTls()) {
+                sender.watchForeign(promise);
+            }
             ctx.write(message, promise);
         }
     }
@@ -180,7 +200,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     private void flushLastWords() {
         state = State.FLUSHING;
         if (http2 != null) {
-            sendHttp2End();
+            sendEnd();
         }
         ctx.flush();
         if (sender.hasUnsent()) {
@@ -274,9 +294,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         boolean last = http2 != null && http2.ends(message);
-        receiver.gather(message);
-        ctx.fireChannelRead(message);
-        receiver.afterGathering();
+        receiver.decode(ctx, message);
         if (last) {
             receiver.peerEnded();
         }
@@ -301,6 +319,10 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
         if (state == State.OPEN) {
             ctx.fireExceptionCaught(cause);
+            // A handler on the way may keep it and just close, which would pass for the program's own choice.
+            if (cause instanceof IOException && !receiver.hasEnded()) {
+                receiver.exceptionCaught(ctx, cause);
+            }
         } else {
             closeNow(true);
         }

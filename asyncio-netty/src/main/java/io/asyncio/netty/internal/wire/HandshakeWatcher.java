@@ -10,6 +10,7 @@ import java.net.SocketException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
@@ -20,12 +21,12 @@ import org.jspecify.annotations.Nullable;
 final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
     private static final Duration ALERT_PATIENCE = Duration.ofSeconds(3);
 
-    private final Closer closer;
+    private final Supplier<Closer> closer;
     private final SslHandler tls;
     private final Consumer<@Nullable Throwable> done;
     private boolean failed;
 
-    HandshakeWatcher(Closer closer, SslHandler tls, Consumer<@Nullable Throwable> done) {
+    HandshakeWatcher(Supplier<Closer> closer, SslHandler tls, Consumer<@Nullable Throwable> done) {
         this.closer = closer;
         this.tls = tls;
         this.done = done;
@@ -59,7 +60,7 @@ final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
         } else {
             fail(cause);
             // The handler goes on to send its alert and close. A reset would keep the peer from reading that.
-            closer.awaitLastWords(ALERT_PATIENCE, true, false);
+            closer.get().awaitLastWords(ALERT_PATIENCE, true, false);
         }
     }
 
@@ -77,7 +78,7 @@ final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
     private void abort(Throwable cause) {
         if (!failed) {
             fail(cause);
-            closer.closeNow(false);
+            closer.get().closeNow(false);
         }
     }
 

@@ -3,6 +3,7 @@ package io.asyncio.netty.internal.wire;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelPromise;
 import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
 import io.netty.handler.codec.http2.DefaultHttp2ResetFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
@@ -17,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** How one HTTP/2 stream ends: END_STREAM is the end, and all else a cut. It loads only for a channel that is one. */
 final class Http2Stream {
+    private static final int PIECE = 16 * 1024;
+
     private final Http2StreamChannel channel;
     private boolean begun;
     private boolean endSent;
@@ -44,6 +47,27 @@ final class Http2Stream {
     void noteWrite(Object frame) {
         begun |= frame instanceof Http2HeadersFrame || frame instanceof Http2DataFrame;
         endSent |= ends(frame);
+    }
+
+    /** Netty tells of no progress within a frame, and a slow peer must not seem to have stalled. */
+    void writeInPieces(ChannelHandlerContext front, Object frame, ChannelPromise promise, Runnable progressed) {
+        if (!(frame instanceof Http2DataFrame data) || data.content().readableBytes() <= PIECE) {
+            front.write(frame, promise);
+            return;
+        }
+        while (data.content().readableBytes() > PIECE) {
+            // If a piece fails so does the last, which has the promise.
+            front.write(new DefaultHttp2DataFrame(data.content().readRetainedSlice(PIECE)))
+                    .addListener(sent -> progressed.run());
+        }
+        front.write(new DefaultHttp2DataFrame(data.content(), data.isEndStream(), data.padding()), promise);
+    }
+
+    /** Netty's close sends no reset once both sides have asked for their end, though ours may still be queued. */
+    void cancel(ChannelHandlerContext front) {
+        if (endSent && channel.isOpen() && !isGone()) {
+            front.writeAndFlush(new DefaultHttp2ResetFrame(Http2Error.CANCEL));
+        }
     }
 
     /** A reset overtakes the frames that wait, so it is told when the channel closes behind them. */

@@ -4,13 +4,11 @@ import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
-import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
@@ -66,8 +64,12 @@ final class Receiver extends ChannelDuplexHandler {
 
     private Input input = Input.OPEN;
 
-    /** The bytes that have come in since the codecs last gave a message. */
+    final CodecMemory codecs = new CodecMemory();
+
+    /** What the next message may have been made of, since its own size is often unknown. */
     private long gathered;
+
+    private long bytesRead;
 
     private boolean copiesInput;
     private boolean reading;
@@ -102,10 +104,6 @@ final class Receiver extends ChannelDuplexHandler {
 
     boolean takesMessages() {
         return eventTaker != null;
-    }
-
-    long gathered() {
-        return gathered;
     }
 
     void beginHandshake() {
@@ -145,19 +143,20 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
-    void gather(Object raw) {
-        gathered += wire.keepsBoundaries() ? sizeOf(raw) : 0;
-    }
-
-    void afterGathering() {
-        // A handler may be consuming the input instead of gathering it, and cannot hold more than was allocated.
-        if (gathered > Wire.MAX_CHUNK && ctx.alloc() instanceof ByteBufAllocatorMetricProvider pool) {
-            long used = pool.metric().usedDirectMemory() + pool.metric().usedHeapMemory();
-            gathered = used > 0 ? Math.min(gathered, used) : gathered;
-        }
-        if (gathered > 0) {
+    /** From the head of the pipeline: passes what the channel has read on to the codecs. */
+    void decode(ChannelHandlerContext head, Object raw) {
+        long size = sizeOf(raw);
+        long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
+        bytesRead += size;
+        gathered = codecs.held() + capacity;
+        head.fireChannelRead(raw);
+        if (codecs.afterRead(head.pipeline(), capacity)) {
             events.progressed();
         }
+    }
+
+    long bytesRead() {
+        return bytesRead;
     }
 
     private static long sizeOf(Object message) {
@@ -327,7 +326,7 @@ final class Receiver extends ChannelDuplexHandler {
         if (http2 != null) {
             return http2.cut();
         }
-        return ctx.channel() instanceof DuplexChannel && ctx.executor().isShuttingDown()
+        return wire.endsWithItsHost()
                 ? new SocketException("The connection was closed, since its event loop is shutting down")
                 : null;
     }

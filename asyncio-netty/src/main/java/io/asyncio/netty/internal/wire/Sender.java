@@ -9,8 +9,10 @@ import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelProgressivePromise;
+import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultChannelProgressivePromise;
 import io.netty.channel.FileRegion;
+import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +32,7 @@ final class Sender {
     private final SpareBuffer spare;
     private final WireEvents events;
     private final @Nullable HostEpoll epollRepair;
-    private boolean guardsBacklog;
+    private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
     private @Nullable Integer usualLinger;
@@ -48,7 +50,7 @@ final class Sender {
         this.spare = kit.spareForWrites;
         this.events = events;
         this.epollRepair = epollRepair;
-        this.guardsBacklog = kit.isOnHostsLoop();
+        this.guards = kit.isOnHostsLoop();
     }
 
     /** Whether the transport has output that it has not passed on. */
@@ -68,9 +70,9 @@ final class Sender {
     }
 
     /** A host that shuts down closes its channels past every handler, which must not make an end of half a reply. */
-    private void guardBacklog() {
-        if (guardsBacklog) {
-            resetOnClose(hasQueued() || (inFlight > 0 && !sendsLater()));
+    void guard(boolean unfinished) {
+        if (guards) {
+            resetOnClose(unfinished || (inFlight > 0 && !sendsLater()));
         }
     }
 
@@ -90,7 +92,7 @@ final class Sender {
 
     /** From now on, how the socket closes is someone else's to say. */
     void leave() {
-        guardsBacklog = false;
+        guards = false;
         resetOnClose(false);
     }
 
@@ -110,6 +112,22 @@ final class Sender {
     long pendingBytes() {
         ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
         return buffer == null ? 0 : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
+    }
+
+    /** Another handler's write can take the socket's error just as ours can, and nobody else would tell of it. */
+    void watchForeign(ChannelPromise promise) {
+        if (!(promise instanceof Sending) && !promise.isVoid()) {
+            promise.addListener(write -> {
+                if (write.cause() instanceof ChannelOutputShutdownException error && error.getCause() != null) {
+                    failed = true;
+                    events.sendFailed(SocketFailures.normalise(error));
+                }
+            });
+        }
+    }
+
+    void noteHiddenProgress() {
+        hiddenProgress++;
     }
 
     boolean hasFailed() {
@@ -181,9 +199,6 @@ final class Sender {
             ctx.write(message, sending);
         }
         sending.watch();
-        if (flush) {
-            guardBacklog();
-        }
     }
 
     /** At once, since only then is its size known, and since its sender may change the pipeline next. */
@@ -216,7 +231,6 @@ final class Sender {
         if (unflushed) {
             unflushed = false;
             ctx.flush();
-            guardBacklog();
         }
     }
 
@@ -311,9 +325,6 @@ final class Sender {
             unsent = 0;
             held = 0;
             if (watched) {
-                if (inFlight == 0) {
-                    guardBacklog();
-                }
                 events.progressed();
             }
         }

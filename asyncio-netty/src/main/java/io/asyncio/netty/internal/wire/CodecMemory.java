@@ -1,0 +1,130 @@
+package io.asyncio.netty.internal.wire;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufHolder;
+import io.netty.buffer.CompositeByteBuf;
+import io.netty.channel.ChannelInboundHandler;
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.CombinedChannelDuplexHandler;
+import io.netty.handler.codec.ByteToMessageCodec;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.MessageToMessageDecoder;
+import io.netty.util.ReferenceCountUtil;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The buffers that a pipeline's decoders hold between reads: the part of a frame or a TLS record, and the message being
+ * aggregated. A few bytes can pin a whole read buffer, so what went in and came out cannot tell. Netty offers no way to
+ * them but their fields, and those that are out of reach, as on the module path, go uncounted.
+ */
+final class CodecMemory {
+    /** Less input than this cannot make the decoders hold much more, and is not worth a look. */
+    private static final int WORTH_A_LOOK = 4 * 1024;
+
+    /** Nothing tells of a change to the pipeline, so it is gone through again after this much. */
+    private static final int WORTH_A_SEARCH = 32 * 1024;
+
+    /** Those that may hold a buffer that changes, or the decoder within a codec. */
+    private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+            List<Field> fields = new ArrayList<>(type.getSuperclass() == null ? List.of() : get(type.getSuperclass()));
+            for (Field field : type.getDeclaredFields()) {
+                Class<?> kind = field.getType();
+                boolean buffer = (ByteBuf.class.isAssignableFrom(kind) || ByteBufHolder.class.isAssignableFrom(kind))
+                        && !Modifier.isFinal(field.getModifiers());
+                boolean wrapped = ChannelInboundHandler.class.isAssignableFrom(kind)
+                        && (type == CombinedChannelDuplexHandler.class || type == ByteToMessageCodec.class);
+                if ((buffer || wrapped) && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
+                    fields.add(field);
+                }
+            }
+            return List.copyOf(fields);
+        }
+    };
+
+    private record Place(Object decoder, Field field) {}
+
+    private final List<Place> places = new ArrayList<>();
+    private long sinceLook;
+    private long sinceSearch = WORTH_A_SEARCH;
+    private long held;
+
+    long held() {
+        return held;
+    }
+
+    /** A buffer of this capacity has gone through {@code pipeline}. Returns whether the decoders held or hold anything. */
+    boolean afterRead(ChannelPipeline pipeline, long capacity) {
+        sinceLook += capacity;
+        sinceSearch += capacity;
+        if (held == 0 && sinceLook < WORTH_A_LOOK) {
+            return false;
+        }
+        if (sinceSearch >= WORTH_A_SEARCH) {
+            sinceSearch = 0;
+            places.clear();
+            pipeline.forEach(entry -> search(entry.getValue()));
+        }
+        long before = held;
+        sinceLook = 0;
+        held = 0;
+        for (Place place : places) {
+            Object value = read(place.decoder, place.field);
+            if (ReferenceCountUtil.refCnt(value) > 0) {
+                held += pinnedBy(
+                        value instanceof ByteBufHolder holder ? holder.content() : (ByteBuf) requireNonNull(value));
+            }
+        }
+        return before + held > 0;
+    }
+
+    /** A slice keeps the whole of the buffer that it is cut from. */
+    @SuppressWarnings("ReferenceEquality") // Equal bytes are not the same memory.
+    private static long pinnedBy(ByteBuf buffer) {
+        if (!(buffer instanceof CompositeByteBuf composite)) {
+            return rootOf(buffer).capacity();
+        }
+        long pinned = 0;
+        ByteBuf previous = null;
+        for (int i = 0; i < composite.numComponents(); i++) {
+            ByteBuf root = rootOf(composite.internalComponent(i));
+            pinned += root == previous ? 0 : root.capacity();
+            previous = root;
+        }
+        return pinned;
+    }
+
+    private static ByteBuf rootOf(ByteBuf buffer) {
+        return buffer.unwrap() == null ? buffer : rootOf(buffer.unwrap());
+    }
+
+    private void search(@Nullable Object handler) {
+        if (handler instanceof ByteToMessageDecoder
+                || handler instanceof MessageToMessageDecoder
+                || handler instanceof CombinedChannelDuplexHandler
+                || handler instanceof ByteToMessageCodec) {
+            for (Field field : FIELDS.get(handler.getClass())) {
+                if (ChannelInboundHandler.class.isAssignableFrom(field.getType())) {
+                    search(read(handler, field));
+                } else {
+                    places.add(new Place(handler, field));
+                }
+            }
+        }
+    }
+
+    private static @Nullable Object read(Object owner, Field field) {
+        try {
+            return field.get(owner);
+        } catch (IllegalAccessException impossible) {
+            throw new LinkageError(field + " was made accessible", impossible);
+        }
+    }
+}

@@ -1,0 +1,96 @@
+package io.asyncio.netty;
+
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.toThread;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+
+import io.asyncio.Asyncio;
+import io.asyncio.contract.Steps;
+import io.asyncio.net.Server;
+import io.asyncio.support.ChildJvm;
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.LineBasedFrameDecoder;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The memory budget counts what decoders hold, and nothing that they have let go, in a JVM with little of it. */
+final class CodecMemoryTest {
+    @ParameterizedTest
+    @ValueSource(strings = {"partialFrames", "partialBodies", "heartbeats"})
+    @Tag("B1")
+    void aSmallHeapSurvives(String scene) throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Xmx48m"), Scenes.class, scene)) {
+            int code = child.awaitExit();
+            String output = child.output();
+            assertEquals(0, code, output.substring(Math.max(0, output.length() - 4000)));
+            assertFalse(
+                    output.contains("OutOf"),
+                    output.lines()
+                            .filter(line -> line.contains("OutOf"))
+                            .findFirst()
+                            .orElse(""));
+            assertEquals(!scene.equals("heartbeats"), output.contains("without progress"));
+        }
+    }
+
+    static final class Scenes {
+        public static void main(String[] arguments) throws Exception {
+            String line = "x".repeat(60_000);
+            switch (arguments[0]) {
+                case "partialFrames" ->
+                    flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)));
+                case "partialBodies" ->
+                    flood(
+                            300,
+                            "PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 900000\r\n\r\n" + line.repeat(5),
+                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)));
+                default ->
+                    flood(
+                            300,
+                            (line + "\n").repeat(5),
+                            () -> List.of(
+                                    new LineBasedFrameDecoder(1 << 16), new SimpleChannelInboundHandler<ByteBuf>() {
+                                        @Override
+                                        protected void channelRead0(ChannelHandlerContext ctx, ByteBuf heartbeat) {}
+                                    }));
+            }
+        }
+
+        private static void flood(int clients, String text, Supplier<List<ChannelHandler>> codecs) throws Exception {
+            byte[] bytes = Steps.bytes(text);
+            List<Socket> sockets = new ArrayList<>();
+            Asyncio.run(() -> {
+                Server server = MessageStream.startServer(
+                        stream -> {
+                            while (stream.receive() != null) {}
+                        },
+                        "127.0.0.1",
+                        0,
+                        Object.class,
+                        codecs);
+                toThread(() -> {
+                    while (sockets.size() < clients) {
+                        sockets.add(new Socket("127.0.0.1", server.port()));
+                        sockets.get(sockets.size() - 1).getOutputStream().write(bytes);
+                    }
+                });
+                sleep(Duration.ofMillis(300));
+            });
+            for (Socket socket : sockets) {
+                socket.close();
+            }
+        }
+    }
+}
