@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Output that the wire has not been given yet, in order. Bytes are packed into small blocks from the loop's pool, so
  * tiny writes cost no more than their size, and steady traffic allocates nothing.
  */
-public final class Outbox {
+public class Outbox {
     /** About what a parcel and its node take on the heap, apart from its bytes. */
     private static final int PARCEL_OVERHEAD = 80;
 
@@ -93,19 +93,20 @@ public final class Outbox {
         this.pool = pool;
     }
 
-    public boolean isEmpty() {
+    public final boolean isEmpty() {
         return head == null;
     }
 
-    public long size() {
+    public final long size() {
         return size;
     }
 
-    public long overhead() {
-        return (long) parcels * PARCEL_OVERHEAD;
+    /** The memory that it takes. */
+    public final long footprint() {
+        return size + (long) parcels * PARCEL_OVERHEAD;
     }
 
-    public void add(byte[] data, int offset, int length) {
+    public final void add(byte[] data, int offset, int length) {
         while (length > 0) {
             Node block = tail != null && tail.end < tail.bytes.length ? tail : append(pool.take());
             int count = Math.min(length, block.bytes.length - block.end);
@@ -117,14 +118,14 @@ public final class Outbox {
         }
     }
 
-    public void add(Parcel parcel) {
+    public final void add(Parcel parcel) {
         append(new Node(Node.NO_BYTES, parcel));
         size += parcel.size();
         parcels++;
     }
 
     /** Takes the head if it is a parcel. */
-    public @Nullable Parcel takeParcel() {
+    public final @Nullable Parcel takeParcel() {
         Parcel parcel = head == null ? null : head.parcel;
         if (parcel != null) {
             removeHead();
@@ -135,7 +136,7 @@ public final class Outbox {
     }
 
     /** How many bytes lie before the first parcel, up to {@code most}. */
-    public int bytesAhead(int most) {
+    public final int bytesAhead(int most) {
         if (parcels == 0) {
             return (int) Math.min(size, most);
         }
@@ -147,7 +148,7 @@ public final class Outbox {
     }
 
     /** Moves {@code count} bytes, no more than {@link #bytesAhead}, to {@code target}. */
-    public <T> void takeBytes(int count, T target, Sink<T> sink) {
+    public final <T> void takeBytes(int count, T target, Sink<T> sink) {
         for (int left = count; left > 0; ) {
             Node block = requireNonNull(head);
             int length = Math.min(left, block.end - block.start);
@@ -162,7 +163,7 @@ public final class Outbox {
         }
     }
 
-    public void discard() {
+    public final void discard() {
         while (head != null) {
             Parcel parcel = takeParcel();
             if (parcel != null) {

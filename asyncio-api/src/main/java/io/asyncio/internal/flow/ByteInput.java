@@ -77,7 +77,7 @@ public final class ByteInput extends Input {
     }
 
     @Override
-    public long footprint() {
+    long footprint() {
         return buffer.footprint();
     }
 

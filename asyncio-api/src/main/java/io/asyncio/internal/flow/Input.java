@@ -10,11 +10,10 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
 /** The reading side of any stream: what has ended it, who waits for more, and when its transport is paused. */
-public abstract class Input implements InputHolder {
+public abstract class Input extends Wakeup implements InputHolder {
     /** All that was ever taken from it. */
     long consumed;
 
-    private final Wakeup changed = new Wakeup();
     private boolean ended;
     private @Nullable Throwable failure;
 
@@ -26,14 +25,17 @@ public abstract class Input implements InputHolder {
     private @Nullable AbstractTransport<?> ours;
     private @Nullable Gate gate;
 
-    /** Whether a handler serves the connection, its thread once it has begun, and whether that waits here. */
-    private boolean served;
-
+    private Handler doing = Handler.NONE;
     private @Nullable Thread handler;
-    private boolean handlerWaits;
+
+    /** Whether the transport was last told of anything to count. */
+    private boolean counted;
 
     /** The last thing thrown that means only that input did not come: a cancellation of a wait, or a clean end. */
     private @Nullable Throwable lastOrderly;
+
+    /** The memory that it takes. */
+    abstract long footprint();
 
     /** Drops what has not been consumed. */
     abstract void clear();
@@ -54,7 +56,7 @@ public abstract class Input implements InputHolder {
 
     public final void end() {
         ended |= failure == null;
-        changed.wake();
+        wake();
     }
 
     /** Null is an end. The first word stands. */
@@ -68,14 +70,14 @@ public abstract class Input implements InputHolder {
     public final void failByHand(Throwable cause) {
         failure = cause;
         fedByHand = true;
-        changed.wake();
+        wake();
     }
 
     /** Something that tasks wait for has come. */
     public final void announce() {
-        if (changed.isAwaited()) {
+        if (isAwaited()) {
             // The task will tell the budget if it leaves anything.
-            changed.wake();
+            wake();
         } else {
             tellBudget();
         }
@@ -122,23 +124,14 @@ public abstract class Input implements InputHolder {
     /** Suspends until something happens to the stream. */
     public final void awaitChange() {
         boolean isHandler = Thread.currentThread() == handler;
-        setHandlerWaits(isHandler, true);
+        tell(isHandler ? Handler.AWAITS_INPUT : doing);
         try {
-            changed.await();
+            await();
         } catch (Error cancellation) {
             lastOrderly = isHandler ? cancellation : lastOrderly;
             throw cancellation;
         } finally {
-            setHandlerWaits(isHandler, false);
-        }
-    }
-
-    private void setHandlerWaits(boolean isHandler, boolean waits) {
-        if (isHandler && ours != null) {
-            handlerWaits = waits;
-            ours.handlerMoved();
-        } else {
-            tellBudget();
+            tell(isHandler ? Handler.BUSY : doing);
         }
     }
 
@@ -156,19 +149,24 @@ public abstract class Input implements InputHolder {
     }
 
     final void tellBudget() {
-        if (ours != null) {
-            ours.holderChanged();
+        tell(doing);
+    }
+
+    private void tell(Handler next) {
+        long held = footprint();
+        if (ours != null && (next != doing || counted || held >= LEAST_COUNTED)) {
+            doing = next;
+            counted = held >= LEAST_COUNTED;
+            ours.holderChanged(next, counted ? held : 0);
         }
     }
 
     // What the session and the transport call
 
+    /** {@code by} is the handler's thread, once it has begun. */
     final void setServed(boolean serving, @Nullable Thread by) {
-        served = serving;
         handler = by;
-        if (ours != null) {
-            ours.handlerMoved();
-        }
+        tell(serving ? Handler.BUSY : Handler.NONE);
     }
 
     final boolean isOrderly(Throwable thrown) {
@@ -182,22 +180,13 @@ public abstract class Input implements InputHolder {
 
     @Override
     public final boolean isStarved() {
-        return changed.isAwaited();
-    }
-
-    @Override
-    public final boolean isServed() {
-        return served;
-    }
-
-    @Override
-    public final boolean isMidReply() {
-        return served && !handlerWaits;
+        return isAwaited();
     }
 
     @Override
     public final void dropUnread(Throwable cause) {
         clear();
+        tellBudget();
         ended = false;
         endBy(cause);
     }

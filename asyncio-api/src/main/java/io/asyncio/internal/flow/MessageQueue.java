@@ -57,7 +57,7 @@ public final class MessageQueue extends Input {
     }
 
     @Override
-    public long footprint() {
+    long footprint() {
         return footprint;
     }
 
@@ -66,6 +66,7 @@ public final class MessageQueue extends Input {
         List<Arrival> unread = List.copyOf(waiting);
         waiting.clear();
         footprint = 0;
+        tellBudget();
         return unread;
     }
 

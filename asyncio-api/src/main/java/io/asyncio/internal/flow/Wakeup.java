@@ -1,23 +1,30 @@
 package io.asyncio.internal.flow;
 
 import io.asyncio.Asyncio;
+import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Tasks that wait for the next change of a stream. */
-final class Wakeup {
+class Wakeup {
+    /** A stream stays with its loop until that closes, and looking it up is slow. */
+    private @Nullable EventLoop loop;
+
     private @Nullable Future<Boolean> first;
     private @Nullable List<Future<Boolean>> others;
 
     /** Whether a task waits that has not been woken. */
-    boolean isAwaited() {
+    final boolean isAwaited() {
         return first != null || (others != null && !others.isEmpty());
     }
 
-    void await() {
-        Future<Boolean> mine = Asyncio.getRunningLoop().createFuture();
+    final void await() {
+        if (loop == null || loop.isClosed()) {
+            loop = Asyncio.getRunningLoop();
+        }
+        Future<Boolean> mine = loop.createFuture();
         if (isAwaited()) {
             others = others != null ? others : new ArrayList<>();
             others.add(mine);
@@ -35,7 +42,7 @@ final class Wakeup {
         }
     }
 
-    void wake() {
+    final void wake() {
         if (first != null) {
             first.trySetResult(true);
             first = null;

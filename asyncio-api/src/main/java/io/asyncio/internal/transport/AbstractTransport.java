@@ -60,6 +60,8 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     @Nullable
     InputHolder holder;
 
+    InputHolder.Handler handler = InputHolder.Handler.NONE;
+
     private final Runnable sync = this::runScheduledSync;
     private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
@@ -73,6 +75,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     private boolean syncAfterBatch;
     private long passToWaitOut = -1;
     private long received;
+    private long heldForTasks;
     private boolean inputDropped;
     private boolean closedHere;
     private @Nullable Account account;
@@ -224,21 +227,14 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         return holder;
     }
 
-    /** The handler has ended, or has begun or stopped waiting for input. */
-    public final void handlerMoved() {
+    /** The buffer's handler has moved on, or the buffer takes {@code footprint} of memory and has been used. */
+    public final void holderChanged(InputHolder.Handler doing, long footprint) {
+        handler = doing;
+        heldForTasks = footprint;
         if (hasEnded()) {
             updateAccount();
         }
         syncSoon();
-    }
-
-    /** What the buffer holds has changed. */
-    public final void holderChanged() {
-        if (hasEnded()) {
-            updateAccount();
-        } else if (account != null || inputFootprint() >= Account.LEAST) {
-            syncSoon();
-        }
     }
 
     /** Takes the input that arrived and was not delivered. */
@@ -314,10 +310,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void progressed() {
-        if (phase != Phase.OPEN || writingPaused || canPush()) {
+        if (phase != Phase.OPEN
+                || writingPaused
+                || canPush()
+                || account != null
+                || inputFootprint() >= InputHolder.LEAST_COUNTED) {
             syncSoon();
-        } else {
-            holderChanged();
         }
     }
 
@@ -333,7 +331,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     final long inputFootprint() {
         // What a handler has not read outlasts the connection, and is let go with the handler.
-        long unread = holder == null || (hasEnded() && !holder.isServed()) ? 0 : holder.footprint();
+        long unread = hasEnded() && handler == InputHolder.Handler.NONE ? 0 : heldForTasks;
         return hasEnded() ? unread : unread + inbound.footprint() + wire().inputFootprint();
     }
 
@@ -351,7 +349,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     final void updateAccount() {
-        if (account == null && writeBufferSize() == 0 && inputFootprint() + queuedFootprint() < Account.LEAST) {
+        if (account == null
+                && writeBufferSize() == 0
+                && inputFootprint() + queuedFootprint() < InputHolder.LEAST_COUNTED) {
             return;
         }
         Account current = account != null ? account : new Account(this);
@@ -405,7 +405,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             end(Ending.END, null);
         }
         if (!hasEnded()) {
-            wire().setUnfinished(hasQueued() || (holder != null && holder.isMidReply() && received + written > 0));
+            wire().setUnfinished(hasQueued() || (handler == InputHolder.Handler.BUSY && received + written > 0));
             wire().setReading(wantsInput());
         }
     }

@@ -10,8 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Keeps what one transport holds within the {@link MemoryBudget}, and cuts off a peer that takes nothing for too long. */
 final class Account {
-    /** Less than this is a part of what any connection takes, and cutting its holder would free nothing. */
-    static final long LEAST = 2048;
 
     /** More input than this makes a large holder. A line of the default limit does not. */
     private static final long LARGE_INPUT = 128 * 1024;
@@ -66,9 +64,9 @@ final class Account {
         long unsent = transport.writeBufferSize();
         long input = transport.inputFootprint();
         long held = input + transport.outputFootprint();
-        boolean grew = held > bytes && held >= LEAST;
+        boolean grew = held > bytes && held >= InputHolder.LEAST_COUNTED;
         noteProgress();
-        count(held < LEAST ? 0 : held);
+        count(held < InputHolder.LEAST_COUNTED ? 0 : held);
         gauge(unsent);
         Pause before = pause;
         pause = MemoryBudget.isExceeded() && !isExempt() && !transport.hasEnded()
@@ -184,9 +182,9 @@ final class Account {
     private void judge(boolean unlessMoving) {
         transport.wire().retrySend();
         long held = transport.inputFootprint() + transport.outputFootprint();
-        if (held < LEAST || (unlessMoving && transport.progress() != progress && noteProgress())) {
+        if (held < InputHolder.LEAST_COUNTED || (unlessMoving && transport.progress() != progress && noteProgress())) {
             writtenOff = false;
-            count(held < LEAST ? 0 : held);
+            count(held < InputHolder.LEAST_COUNTED ? 0 : held);
             return;
         }
         transport.evict("it held " + held + " bytes of input and output, and "

@@ -6,7 +6,6 @@ import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
-import java.util.EnumSet;
 import java.util.List;
 
 /** Input that has left the wire and that the protocol cannot have yet, and then the end of the stream. */
@@ -24,45 +23,55 @@ final class Inbound {
     /** Why nothing may be delivered. */
     enum Hold {
         /** Whoever asked for the connection does not have it yet. */
-        STARTING,
-        PAUSE,
-        INTERLUDE
+        STARTING(1),
+        PAUSE(2),
+        INTERLUDE(4);
+
+        final int bit;
+
+        Hold(int bit) {
+            this.bit = bit;
+        }
     }
 
     private final ArrayDeque<Arrival> waiting = new ArrayDeque<>(0);
     private State state = State.OPEN;
-    private final EnumSet<Hold> holds = EnumSet.of(Hold.STARTING);
-    private long size;
+
+    // Each read asks for these, so they are here, and not a cache miss away in a collection.
+    private int holds = Hold.STARTING.bit;
+    private long footprint;
 
     /** Returns whether that is a change. */
     boolean hold(Hold reason, boolean held) {
-        return held ? holds.add(reason) : holds.remove(reason);
+        int before = holds;
+        holds = held ? holds | reason.bit : holds & ~reason.bit;
+        return holds != before;
     }
 
     boolean isHeld() {
-        return !holds.isEmpty();
+        return holds != 0;
     }
 
     boolean isHeldBy(Hold reason) {
-        return holds.contains(reason);
+        return (holds & reason.bit) != 0;
     }
 
     boolean isEmpty() {
-        return waiting.isEmpty();
+        return footprint == 0;
     }
 
     long footprint() {
-        return size + (long) waiting.size() * OVERHEAD;
+        return footprint;
     }
 
     void add(Arrival lent) {
-        size += lent.size();
+        footprint += lent.size() + OVERHEAD;
         waiting.addLast(lent.keep());
     }
 
     /** Puts what remains of a chunk ahead of the rest. */
     void putBack(Chunk lent) {
-        size += lent.size();
+        footprint += lent.size() + OVERHEAD;
         waiting.addFirst(lent.keep());
     }
 
@@ -80,7 +89,7 @@ final class Inbound {
                 break;
             }
         }
-        size -= length;
+        footprint -= length + (long) count * OVERHEAD;
         if (count == 1) {
             return waiting.removeFirst();
         }
@@ -95,7 +104,7 @@ final class Inbound {
     List<Arrival> takeAll() {
         List<Arrival> all = List.copyOf(waiting);
         waiting.clear();
-        size = 0;
+        footprint = 0;
         return all;
     }
 

@@ -5,20 +5,23 @@ import java.util.List;
 
 /** The buffer of a stream, where input waits for a task after the transport has delivered it. */
 public interface InputHolder {
-    /** The memory that it takes. */
-    long footprint();
+    /** What the connection's handler is doing. */
+    enum Handler {
+        /** There is none, or it has ended. */
+        NONE,
+        AWAITS_INPUT,
+        /** Anything else, so that its reply may be unfinished. */
+        BUSY
+    }
+
+    /** Less than this is a part of what any connection takes, and cutting its holder would free nothing. */
+    long LEAST_COUNTED = 2048;
 
     /** Rises as its input is consumed. */
     long consumed();
 
     /** Whether a task waits for more than it has. */
     boolean isStarved();
-
-    /** Whether the connection has a handler that has not ended. */
-    boolean isServed();
-
-    /** Whether the connection's handler is doing anything but wait for input, so that its reply may be unfinished. */
-    boolean isMidReply();
 
     /** Gives up what has not been consumed. */
     List<Arrival> takeUnread();

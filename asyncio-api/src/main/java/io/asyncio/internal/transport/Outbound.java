@@ -5,7 +5,7 @@ import io.asyncio.internal.backend.Wire;
 import java.util.Arrays;
 
 /** The output of a stream that its wire has not been given yet, and then the end of the stream. */
-final class Outbound {
+final class Outbound extends Outbox {
     private enum State {
         OPEN,
         /** The end waits behind what is queued. */
@@ -14,36 +14,20 @@ final class Outbound {
     }
 
     private final Wire wire;
-    private final Outbox outbox;
     private State state = State.OPEN;
 
     Outbound(Wire wire, Outbox.Pool blocks) {
+        super(blocks);
         this.wire = wire;
-        this.outbox = new Outbox(blocks);
     }
 
-    boolean isEmpty() {
-        return outbox.isEmpty();
-    }
-
-    long size() {
-        return outbox.size();
-    }
-
-    long footprint() {
-        return outbox.size() + outbox.overhead();
-    }
-
-    void add(byte[] data, int offset, int length) {
+    /** Where writes keep their boundaries, each is a parcel. */
+    void write(byte[] data, int offset, int length) {
         if (wire.keepsBoundaries()) {
-            outbox.add(new Outbox.Frame(Arrays.copyOfRange(data, offset, offset + length)));
+            add(new Frame(Arrays.copyOfRange(data, offset, offset + length)));
         } else {
-            outbox.add(data, offset, length);
+            add(data, offset, length);
         }
-    }
-
-    void add(Outbox.Parcel parcel) {
-        outbox.add(parcel);
     }
 
     void addEnd() {
@@ -66,15 +50,11 @@ final class Outbound {
 
     /** On the loop's thread: gives the wire the next bytes or, after the last, the end of the stream. */
     void sendNext() {
-        if (outbox.isEmpty()) {
+        if (isEmpty()) {
             state = State.ENDED;
             wire.shutdownOutput();
         } else {
-            wire.send(outbox);
+            wire.send(this);
         }
-    }
-
-    void discard() {
-        outbox.discard();
     }
 }

@@ -86,7 +86,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             if (length >= LARGE_WRITE && !wire.keepsBoundaries()) {
                 writeLarge(data, offset, length);
             } else {
-                outbound.add(data, offset, length);
+                outbound.write(data, offset, length);
                 written += length;
             }
             afterWrite();
@@ -175,7 +175,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
                 writers.add(this);
             }
             lastWritePass = scheduler.pass();
-            lastWriter = scheduler.runningTask();
+            if (lastWriter != scheduler.runningTask()) {
+                lastWriter = scheduler.runningTask();
+            }
         }
         syncSoon();
         checkHighMark();
@@ -513,7 +515,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
      * @param patient whether a backlog may still be flushed. If not, its loss is reported.
      */
     public void dismiss(String reason, boolean patient) {
-        boolean midReply = holder != null && holder.isMidReply() && !isClosing();
+        boolean midReply = handler == InputHolder.Handler.BUSY && !isClosing();
         noteCut(reason);
         if (!patient && writeBufferSize() > 0) {
             // In a step of its own, since that calls the protocol.

@@ -369,7 +369,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public long inputFootprint() {
-        return receiver.codecs.held();
+        return receiver.heldByCodecs();
     }
 
     @Override

@@ -54,27 +54,21 @@ final class CodecMemory {
     private final List<Place> places = new ArrayList<>();
     private long sinceLook;
     private long sinceSearch = WORTH_A_SEARCH;
-    private long held;
 
-    long held() {
-        return held;
-    }
-
-    /** A buffer of this capacity has gone through {@code pipeline}. Returns whether the decoders held or hold anything. */
-    boolean afterRead(ChannelPipeline pipeline, long capacity) {
+    /** A buffer of this capacity has gone through {@code pipeline}. Returns what its decoders hold, which was {@code before}. */
+    long afterRead(ChannelPipeline pipeline, long capacity, long before) {
         sinceLook += capacity;
         sinceSearch += capacity;
-        if (held == 0 && sinceLook < WORTH_A_LOOK) {
-            return false;
+        if (before == 0 && sinceLook < WORTH_A_LOOK) {
+            return 0;
         }
         if (sinceSearch >= WORTH_A_SEARCH) {
             sinceSearch = 0;
             places.clear();
             pipeline.forEach(entry -> search(entry.getValue()));
         }
-        long before = held;
         sinceLook = 0;
-        held = 0;
+        long held = 0;
         for (Place place : places) {
             Object value = read(place.decoder, place.field);
             if (ReferenceCountUtil.refCnt(value) > 0) {
@@ -82,7 +76,7 @@ final class CodecMemory {
                         value instanceof ByteBufHolder holder ? holder.content() : (ByteBuf) requireNonNull(value));
             }
         }
-        return before + held > 0;
+        return held;
     }
 
     /** A slice keeps the whole of the buffer that it is cut from. */

@@ -8,7 +8,6 @@ import io.netty.channel.Channel;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.netty.channel.MaxMessagesRecvByteBufAllocator;
 import io.netty.util.UncheckedBooleanSupplier;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
     private final Channel channel;
     private final MaxMessagesRecvByteBufAllocator usual;
     private final boolean unix;
-    private BooleanSupplier inputIsCopied = () -> false;
+    private @Nullable Receiver served;
     private boolean removed;
 
     private ReadAllocator(WireKit kit, Channel channel, MaxMessagesRecvByteBufAllocator usual) {
@@ -48,13 +47,13 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
     /** From now on, input that {@code wire} will copy at once is read into the spare buffer. */
     public void serve(ChannelWire wire) {
         if (usual.getClass() == AdaptiveRecvByteBufAllocator.class) {
-            inputIsCopied = wire.receiver()::copiesInput;
+            served = wire.receiver();
         }
     }
 
     public void remove() {
         removed = true;
-        inputIsCopied = () -> false;
+        served = null;
         if (channel.config().getRecvByteBufAllocator() == this) {
             channel.config().setRecvByteBufAllocator(usual);
         }
@@ -89,7 +88,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
             if (!removed && kit.hasReadEnough()) {
                 return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
             }
-            return inputIsCopied.getAsBoolean()
+            return served != null && served.copiesInput()
                     ? kit.spareForReads.lend(allocator, guess())
                     : super.allocate(allocator);
         }

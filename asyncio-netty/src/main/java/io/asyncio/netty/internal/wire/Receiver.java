@@ -64,7 +64,8 @@ final class Receiver extends ChannelDuplexHandler {
 
     private Input input = Input.OPEN;
 
-    final CodecMemory codecs = new CodecMemory();
+    private @Nullable CodecMemory codecs;
+    private long heldByCodecs;
 
     /** What the next message may have been made of, since its own size is often unknown. */
     private long gathered;
@@ -148,11 +149,18 @@ final class Receiver extends ChannelDuplexHandler {
         long size = sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
         bytesRead += size;
-        gathered = codecs.held() + capacity;
+        gathered = heldByCodecs + capacity;
         head.fireChannelRead(raw);
-        if (codecs.afterRead(head.pipeline(), capacity)) {
+        long before = heldByCodecs;
+        codecs = codecs != null ? codecs : new CodecMemory();
+        heldByCodecs = codecs.afterRead(head.pipeline(), capacity, before);
+        if (before + heldByCodecs > 0) {
             events.progressed();
         }
+    }
+
+    long heldByCodecs() {
+        return heldByCodecs;
     }
 
     long bytesRead() {
