@@ -5,6 +5,11 @@ public interface Arrival {
     /** The bytes that it counts for. */
     long size();
 
+    /** The memory that it holds on to. */
+    default long footprint() {
+        return size();
+    }
+
     /** The same input, in a form that outlasts the call that brought it. */
     default Arrival keep() {
         return this;

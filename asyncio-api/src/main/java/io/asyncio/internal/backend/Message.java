@@ -10,15 +10,16 @@ import java.util.function.Consumer;
  *
  * @param value the input, or a {@link Failure}
  * @param size the bytes that it counts for
+ * @param footprint the memory that it holds on to, which for a slice is a whole read buffer
  * @param release lets go of the value
  */
-public record Message(Object value, long size, Consumer<Object> release) implements Arrival {
+public record Message(Object value, long size, long footprint, Consumer<Object> release) implements Arrival {
     /** A failure that leaves the wire open. */
     public record Failure(Throwable cause) {}
 
     /** One whose value needs no release. */
     public Message(Object value, long size) {
-        this(value, size, unused -> {});
+        this(value, size, size, unused -> {});
     }
 
     public static Message failure(Throwable cause) {

@@ -16,6 +16,7 @@ public final class MessageQueue extends Input {
 
     private final ArrayDeque<Message> waiting = new ArrayDeque<>();
     private final int mostMessages;
+    private long size;
     private long footprint;
 
     public MessageQueue(int mostMessages) {
@@ -28,8 +29,9 @@ public final class MessageQueue extends Input {
             return;
         }
         waiting.addLast(message);
-        footprint += message.size() + OVERHEAD;
-        if (footprint > MOST_BYTES || waiting.size() >= mostMessages) {
+        size += message.size() + OVERHEAD;
+        footprint += message.footprint() + OVERHEAD;
+        if (size > MOST_BYTES || waiting.size() >= mostMessages) {
             pause();
         }
         announce();
@@ -47,7 +49,8 @@ public final class MessageQueue extends Input {
             }
         }
         Message next = waiting.removeFirst();
-        footprint -= next.size() + OVERHEAD;
+        size -= next.size() + OVERHEAD;
+        footprint -= next.footprint() + OVERHEAD;
         consumed++;
         if (waiting.isEmpty() && !isOver()) {
             resume();
@@ -65,6 +68,7 @@ public final class MessageQueue extends Input {
     public List<Arrival> takeUnread() {
         List<Arrival> unread = List.copyOf(waiting);
         waiting.clear();
+        size = 0;
         footprint = 0;
         tellBudget();
         return unread;

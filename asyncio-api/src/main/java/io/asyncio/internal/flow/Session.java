@@ -2,6 +2,7 @@ package io.asyncio.internal.flow;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.Awaitable;
 import io.asyncio.ErrorReport;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;
@@ -10,25 +11,28 @@ import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import java.io.IOException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The task that serves one connection, and what its end makes of that connection. It is an end if the task returned, or
  * stopped only because input did not come. Anything else is a cut.
  */
-public final class Session {
+public final class Session implements Awaitable<@Nullable Object> {
     /** Told how the task ended, after any cut. */
     public interface Ended {
         void ended(boolean returned);
     }
 
     private final String noun;
+    private final Action body;
     private final Protocol protocol;
     private final Transport transport;
     private final Input input;
     private boolean begun;
 
-    private Session(String noun, Protocol protocol, Transport transport, Input input) {
+    private Session(String noun, Action body, Protocol protocol, Transport transport, Input input) {
         this.noun = noun;
+        this.body = body;
         this.protocol = protocol;
         this.transport = transport;
         this.input = input;
@@ -37,16 +41,19 @@ public final class Session {
     /** {@code noun} is what reports call {@code body}. */
     public static void start(
             String noun, Action body, Protocol protocol, Transport transport, Input input, Ended then) {
-        Session session = new Session(noun, protocol, transport, input);
+        Session session = new Session(noun, body, protocol, transport, input);
         input.setServed(true, null);
-        Asyncio.createTask(() -> session.run(body)).addDoneCallback(task -> session.finish(task, then));
+        Asyncio.createTask(session).addDoneCallback(task -> session.finish(task, then));
     }
 
-    private void run(Action body) throws Exception {
+    /** The task's body itself, with no lambda between: each switch copies every frame of the task's stack. */
+    @Override
+    public @Nullable Object await() throws Exception {
         begun = true;
         input.setServed(true, Thread.currentThread());
         try {
             body.run();
+            return null;
         } catch (Throwable thrown) {
             // In this step: a try-with-resources has closed on the way out, and the next pass would send that end.
             if (!isOrderly(thrown)) {

@@ -65,13 +65,13 @@ final class Inbound {
     }
 
     void add(Arrival lent) {
-        footprint += lent.size() + OVERHEAD;
+        footprint += lent.footprint() + OVERHEAD;
         waiting.addLast(lent.keep());
     }
 
     /** Puts what remains of a chunk ahead of the rest. */
     void putBack(Chunk lent) {
-        footprint += lent.size() + OVERHEAD;
+        footprint += lent.footprint() + OVERHEAD;
         waiting.addFirst(lent.keep());
     }
 
@@ -83,7 +83,7 @@ final class Inbound {
             boolean joins = merge && next instanceof Chunk && length + next.size() <= Wire.MAX_CHUNK;
             if (count == 0 || joins) {
                 count++;
-                length += next.size();
+                length += next.footprint();
             }
             if (!joins) {
                 break;

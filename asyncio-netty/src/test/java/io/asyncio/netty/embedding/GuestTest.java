@@ -126,9 +126,21 @@ final class GuestTest {
                     before.complete(usual);
                 }
             });
-            peer.send(new java.net.DatagramPacket(new byte[1], 1, channel.localAddress()));
-            before.get();
-            peer.send(new java.net.DatagramPacket(new byte[5000], 5000, channel.localAddress()));
+            // From the loop, so that one round of reads finds both. NIO reads all of a round before it passes any on.
+            var large = new java.net.DatagramPacket(new byte[5000], 5000, channel.localAddress());
+            channel.eventLoop()
+                    .submit(() -> {
+                        peer.send(new java.net.DatagramPacket(new byte[1], 1, channel.localAddress()));
+                        if (io != IoBackend.NIO) {
+                            peer.send(large);
+                        }
+                        return null;
+                    })
+                    .get();
+            if (io == IoBackend.NIO) {
+                before.get();
+                peer.send(large);
+            }
             assertEquals(5000, size.get());
             assertSame(before.get(), channel.alloc());
         }

@@ -31,7 +31,8 @@ public final class DatagramGuest implements Guest {
         ChannelConfig config = ctx.channel().config();
         boolean autoRead = config.isAutoRead();
         ByteBufAllocator allocator = config.getAllocator();
-        config.setAllocator(new DatagramRoom(ctx.channel()));
+        // A round of reads that is under way has the host's allocator in hand, so it must end before ours begin.
+        config.setAllocator(new DatagramRoom(ctx.channel())).setAutoRead(false);
         DatagramChannelWire wire = new DatagramChannelWire(kit);
         wire.handlerAdded(ctx);
         PacketTransport transport = new PacketTransport(kit.scheduler(), wire);
@@ -40,7 +41,7 @@ public final class DatagramGuest implements Guest {
             config.setAllocator(allocator).setAutoRead(autoRead);
         };
         transport.open(protocol);
-        transport.startReading();
+        ctx.executor().execute(transport::startReading);
         return wire;
     }
 

@@ -71,6 +71,7 @@ final class Receiver extends ChannelDuplexHandler {
     private long gathered;
 
     private long bytesRead;
+    private long bytesReadAtMessage;
 
     private boolean copiesInput;
     private boolean reading;
@@ -197,11 +198,14 @@ final class Receiver extends ChannelDuplexHandler {
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
-        long size = Math.max(gathered, eventTaker == null ? 0 : sizeOf(message));
+        long footprint = Math.max(gathered, eventTaker == null ? 0 : sizeOf(message));
+        long madeOf = Math.min(gathered, bytesRead - bytesReadAtMessage);
         gathered = 0;
+        bytesReadAtMessage = bytesRead;
         dataReceived = true;
         if (eventTaker != null && input != Input.CUT) {
-            events.received(new Message(message, size, ReferenceCountUtil::safeRelease), false);
+            long size = Math.max(madeOf, sizeOf(message));
+            events.received(new Message(message, size, footprint, ReferenceCountUtil::safeRelease), false);
             return;
         }
         try {
