@@ -5,6 +5,7 @@ import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.AbstractChannel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
@@ -236,6 +237,10 @@ final class Sender {
 
     /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
     private final class Sending extends DefaultChannelProgressivePromise {
+        /** Only the channel's own queue will hold it, so nobody listens, and success needs no lock or atomic either. */
+        private final boolean unseen = isFirst() && ctx.channel() instanceof AbstractChannel;
+
+        private boolean sentUnseen;
         private long size;
         private long held;
         private long unsent;
@@ -255,7 +260,7 @@ final class Sender {
         }
 
         void watch() {
-            if (isDone()) {
+            if (sentUnseen || isDone()) {
                 settle();
             } else {
                 watched = true;
@@ -276,8 +281,14 @@ final class Sender {
         }
 
         @Override
+        public boolean setUncancellable() {
+            return unseen || super.setUncancellable();
+        }
+
+        @Override
         public boolean trySuccess(@Nullable Void result) {
-            return settleIf(super.trySuccess(null));
+            sentUnseen = unseen && !isDone();
+            return settleIf(sentUnseen || super.trySuccess(null));
         }
 
         @Override
@@ -316,7 +327,7 @@ final class Sender {
 
         private void settle() {
             // The failure first: until then the transport must not find everything flushed.
-            if (!isSuccess()) {
+            if (!sentUnseen && !isSuccess()) {
                 failed = true;
                 events.sendFailed(SocketFailures.normalise(cause()));
             }
