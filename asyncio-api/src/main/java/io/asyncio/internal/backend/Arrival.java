@@ -2,6 +2,9 @@ package io.asyncio.internal.backend;
 
 /** One piece of input: a {@link Chunk} of bytes, or a {@link Message}. */
 public interface Arrival {
+    /** About what one takes on the heap, apart from its bytes. */
+    int OVERHEAD = 64;
+
     /** The bytes that it counts for. */
     long size();
 

@@ -11,9 +11,6 @@ import org.jspecify.annotations.Nullable;
 public final class MessageQueue extends Input {
     private static final int MOST_BYTES = 64 * 1024;
 
-    /** About what a message takes on the heap, apart from its bytes. */
-    private static final int OVERHEAD = 64;
-
     private final ArrayDeque<Message> waiting = new ArrayDeque<>();
     private final int mostMessages;
     private long size;
@@ -29,8 +26,8 @@ public final class MessageQueue extends Input {
             return;
         }
         waiting.addLast(message);
-        size += message.size() + OVERHEAD;
-        footprint += message.footprint() + OVERHEAD;
+        size += message.size() + Arrival.OVERHEAD;
+        footprint += message.footprint() + Arrival.OVERHEAD;
         if (size > MOST_BYTES || waiting.size() >= mostMessages) {
             pause();
         }
@@ -49,8 +46,8 @@ public final class MessageQueue extends Input {
             }
         }
         Message next = waiting.removeFirst();
-        size -= next.size() + OVERHEAD;
-        footprint -= next.footprint() + OVERHEAD;
+        size -= next.size() + Arrival.OVERHEAD;
+        footprint -= next.footprint() + Arrival.OVERHEAD;
         consumed++;
         if (waiting.isEmpty() && !isOver()) {
             resume();

@@ -35,7 +35,7 @@ public final class ReadPipeWire extends PipeWire {
         return wire;
     }
 
-    /** From any thread, before the wire has a events. */
+    /** From any thread, before the wire has a transport. */
     void start(InputStream in) {
         Thread thread = Pools.startThread("asyncio-pipe-reader", () -> pump(in));
         unblock = () -> unblock(thread, in, 1);

@@ -72,7 +72,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     /** The wire will call {@link #readComplete}, so what the protocol asks for needs no place in the loop's queue. */
     private boolean inBatch;
 
-    private boolean syncAfterBatch;
+    private boolean syncWanted;
     private long passToWaitOut = -1;
     private long received;
     private long heldForTasks;
@@ -378,9 +378,8 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     // Making the wire agree
 
     final void syncSoon() {
-        if (inBatch) {
-            syncAfterBatch = true;
-        } else if (!syncScheduled && !hasEnded()) {
+        syncWanted = true;
+        if (!inBatch && !syncScheduled && !hasEnded()) {
             syncScheduled = true;
             scheduler.atEndOfPass(sync);
         }
@@ -388,11 +387,14 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     private void runScheduledSync() {
         syncScheduled = false;
-        sync();
+        if (syncWanted) {
+            sync();
+        }
     }
 
     /** On the loop's thread, between callbacks. */
     private void sync() {
+        syncWanted = false;
         if (phase.takesOutput()) {
             push();
         }
@@ -464,8 +466,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void readComplete() {
-        if (syncAfterBatch || syncScheduled) {
-            syncAfterBatch = false;
+        if (syncWanted) {
             if (scheduler.isBetweenCallbacks()) {
                 sync();
             } else {

@@ -10,16 +10,6 @@ import java.util.List;
 
 /** Input that has left the wire and that the protocol cannot have yet, and then the end of the stream. */
 final class Inbound {
-    /** About what a piece takes on the heap, apart from its bytes. */
-    private static final int OVERHEAD = 64;
-
-    private enum State {
-        OPEN,
-        /** The peer's end has come, and waits behind what is held. */
-        END_WAITING,
-        ENDED
-    }
-
     /** Why nothing may be delivered. */
     enum Hold {
         /** Whoever asked for the connection does not have it yet. */
@@ -35,7 +25,7 @@ final class Inbound {
     }
 
     private final ArrayDeque<Arrival> waiting = new ArrayDeque<>(0);
-    private State state = State.OPEN;
+    private End end = End.NONE;
 
     // Each read asks for these, so they are here, and not a cache miss away in a collection.
     private int holds = Hold.STARTING.bit;
@@ -65,13 +55,13 @@ final class Inbound {
     }
 
     void add(Arrival lent) {
-        footprint += lent.footprint() + OVERHEAD;
+        footprint += lent.footprint() + Arrival.OVERHEAD;
         waiting.addLast(lent.keep());
     }
 
     /** Puts what remains of a chunk ahead of the rest. */
     void putBack(Chunk lent) {
-        footprint += lent.footprint() + OVERHEAD;
+        footprint += lent.footprint() + Arrival.OVERHEAD;
         waiting.addFirst(lent.keep());
     }
 
@@ -89,7 +79,7 @@ final class Inbound {
                 break;
             }
         }
-        footprint -= length + (long) count * OVERHEAD;
+        footprint -= length + (long) count * Arrival.OVERHEAD;
         if (count == 1) {
             return waiting.removeFirst();
         }
@@ -109,19 +99,19 @@ final class Inbound {
     }
 
     void addEnd() {
-        state = state == State.OPEN ? State.END_WAITING : state;
+        end = end.added();
     }
 
     /** Whether the peer's end has come, delivered or not. */
     boolean hasEnd() {
-        return state != State.OPEN;
+        return end != End.NONE;
     }
 
     boolean isEndWaiting() {
-        return state == State.END_WAITING;
+        return end == End.WAITING;
     }
 
     void takeEnd() {
-        state = State.ENDED;
+        end = End.PASSED;
     }
 }

@@ -6,15 +6,8 @@ import java.util.Arrays;
 
 /** The output of a stream that its wire has not been given yet, and then the end of the stream. */
 final class Outbound extends Outbox {
-    private enum State {
-        OPEN,
-        /** The end waits behind what is queued. */
-        END_WAITING,
-        ENDED
-    }
-
     private final Wire wire;
-    private State state = State.OPEN;
+    private End end = End.NONE;
 
     Outbound(Wire wire, Outbox.Pool blocks) {
         super(blocks);
@@ -31,27 +24,27 @@ final class Outbound extends Outbox {
     }
 
     void addEnd() {
-        state = state == State.OPEN ? State.END_WAITING : state;
+        end = end.added();
     }
 
     /** Whether the end has been asked for, sent or not. */
     boolean hasEnd() {
-        return state != State.OPEN;
+        return end != End.NONE;
     }
 
     boolean isEndWaiting() {
-        return state == State.END_WAITING;
+        return end == End.WAITING;
     }
 
     /** An end that has not left yet never will. */
     void withdrawEnd() {
-        state = hasEnd() ? State.ENDED : state;
+        end = hasEnd() ? End.PASSED : end;
     }
 
     /** On the loop's thread: gives the wire the next bytes or, after the last, the end of the stream. */
     void sendNext() {
         if (isEmpty()) {
-            state = State.ENDED;
+            end = End.PASSED;
             wire.shutdownOutput();
         } else {
             wire.send(this);

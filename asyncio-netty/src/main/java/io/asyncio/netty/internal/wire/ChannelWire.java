@@ -102,7 +102,7 @@ public final class ChannelWire implements Wire {
         describe(UnixAddresses.forUsers(channel.localAddress()), UnixAddresses.forUsers(channel.remoteAddress()));
         keepsBoundaries = hosted && hasCodec();
         epollRepair = kit.isOnHostsLoop() ? HostEpoll.repair(channel) : null;
-        sender = new Sender(ctx, kit, attached, epollRepair);
+        sender = new Sender(ctx, kit, attached, this::isShared, epollRepair);
         http2 = channel.getClass().getName().startsWith("io.netty.handler.codec.http2.")
                 ? new Http2Stream(channel)
                 : null;
@@ -134,7 +134,7 @@ public final class ChannelWire implements Wire {
     }
 
     boolean isFirst() {
-        return ctx.pipeline().firstContext() == ctx;
+        return sender.isFirst();
     }
 
     /** Puts it at the head if it is not there, as after a host's {@code addFirst(sslHandler)}. */

@@ -42,7 +42,7 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
     @Override
     public void attach(WireEvents attached) {
         events = attached;
-        sender = new Sender(ctx, kit, attached, null);
+        sender = new Sender(ctx, kit, attached, () -> true, null);
         localAddress = channel().localAddress();
         remoteAddress = channel().remoteAddress();
     }
@@ -81,7 +81,9 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
 
     @Override
     public void setReading(boolean reading) {
-        channel().config().setAutoRead(reading);
+        if (reading != channel().config().isAutoRead()) {
+            channel().config().setAutoRead(reading);
+        }
     }
 
     @Override

@@ -5,7 +5,6 @@ import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.AbstractChannel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
@@ -15,7 +14,9 @@ import io.netty.channel.DefaultChannelProgressivePromise;
 import io.netty.channel.FileRegion;
 import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +33,9 @@ final class Sender {
     private final ChannelHandlerContext ctx;
     private final SpareBuffer spare;
     private final WireEvents events;
+    private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
+    private final @Nullable Outlet outlet;
     private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
@@ -46,11 +49,18 @@ final class Sender {
     private boolean failed;
     private boolean unflushed;
 
-    Sender(ChannelHandlerContext ctx, WireKit kit, WireEvents events, @Nullable HostEpoll epollRepair) {
+    Sender(
+            ChannelHandlerContext ctx,
+            WireKit kit,
+            WireEvents events,
+            BooleanSupplier shared,
+            @Nullable HostEpoll epollRepair) {
+        this.shared = shared;
         this.ctx = ctx;
         this.spare = kit.spareForWrites;
         this.events = events;
         this.epollRepair = epollRepair;
+        this.outlet = Outlet.of(ctx.channel());
         this.guards = kit.isOnHostsLoop();
     }
 
@@ -120,8 +130,7 @@ final class Sender {
         if (!(promise instanceof Sending) && !promise.isVoid()) {
             promise.addListener(write -> {
                 if (write.cause() instanceof ChannelOutputShutdownException error && error.getCause() != null) {
-                    failed = true;
-                    events.sendFailed(SocketFailures.normalise(error));
+                    fail(error);
                 }
             });
         }
@@ -146,7 +155,7 @@ final class Sender {
 
     void send(Outbox outbox) {
         int room = Wire.MAX_CHUNK;
-        int piece = largestPiece();
+        int piece = largestPiece(outbox.size());
         for (int messages = 1; ; messages++) {
             Outbox.Parcel parcel = outbox.takeParcel();
             long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
@@ -170,7 +179,7 @@ final class Sender {
     }
 
     void send(byte[] data, int offset, int length) {
-        int piece = largestPiece();
+        int piece = largestPiece(length);
         for (int left = length; left > 0; left -= piece) {
             int size = Math.min(left, piece);
             send(ctx.alloc().ioBuffer(size).writeBytes(data, offset + length - left, size), size, size == left);
@@ -178,28 +187,58 @@ final class Sender {
     }
 
     /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
-    private int largestPiece() {
-        return !isFirst() && ctx.pipeline().get(SslHandler.class) != null ? ChannelTls.RECORD : Wire.MAX_CHUNK;
+    private int largestPiece(long waiting) {
+        return waiting > ChannelTls.RECORD && ctx.pipeline().get(SslHandler.class) != null
+                ? ChannelTls.RECORD
+                : Wire.MAX_CHUNK;
     }
 
-    /** A handler on the way might keep the buffer, or expect it to be its own. */
+    /** A foreign handler on the way might keep the buffer, or expect it to be its own. */
     ByteBuf allocate(int size) {
-        return isFirst() ? spare.lend(ctx.alloc(), size) : ctx.alloc().ioBuffer(size);
+        return isFirst() || !shared.getAsBoolean()
+                ? spare.lend(ctx.alloc(), size)
+                : ctx.alloc().ioBuffer(size);
     }
 
-    private boolean isFirst() {
+    /** Whether no handler stands between this wire and the socket. */
+    boolean isFirst() {
         return ctx.pipeline().firstContext() == ctx;
     }
 
     void send(Object message, long size, boolean flush) {
+        used = true;
+        long left = size;
+        if (flush && size > 0 && outlet != null && isFirst() && isQueueEmpty()) {
+            try {
+                left -= outlet.write(message);
+            } catch (IOException failure) {
+                left = 0;
+                fail(failure);
+            }
+            if (left == 0) {
+                ReferenceCountUtil.release(message);
+                return;
+            }
+        }
         Sending sending = new Sending();
-        sending.count(size, message instanceof FileRegion ? 0 : size);
+        sending.count(left, message instanceof FileRegion ? 0 : size);
         if (flush) {
             ctx.writeAndFlush(message, sending);
         } else {
             ctx.write(message, sending);
         }
         sending.watch();
+    }
+
+    /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
+    private boolean isQueueEmpty() {
+        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        return buffer != null && buffer.totalPendingWriteBytes() == 0;
+    }
+
+    private void fail(Throwable cause) {
+        failed = true;
+        events.sendFailed(SocketFailures.normalise(cause));
     }
 
     /** At once, since only then is its size known, and since its sender may change the pipeline next. */
@@ -218,6 +257,7 @@ final class Sender {
         }
         long growth = pendingBytes() - before;
         long size = Math.max(growth > 0 ? growth : estimate, LEAST_SIZE);
+        used = true;
         unflushed = true;
         sending.count(size, size);
         sending.watch();
@@ -237,10 +277,6 @@ final class Sender {
 
     /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
     private final class Sending extends DefaultChannelProgressivePromise {
-        /** Only the channel's own queue will hold it, so nobody listens, and success needs no lock or atomic either. */
-        private final boolean unseen = isFirst() && ctx.channel() instanceof AbstractChannel;
-
-        private boolean sentUnseen;
         private long size;
         private long held;
         private long unsent;
@@ -251,7 +287,6 @@ final class Sender {
         }
 
         void count(long bytes, long inMemory) {
-            used = true;
             size = bytes;
             unsent = bytes;
             held = inMemory;
@@ -260,7 +295,7 @@ final class Sender {
         }
 
         void watch() {
-            if (sentUnseen || isDone()) {
+            if (isDone()) {
                 settle();
             } else {
                 watched = true;
@@ -281,14 +316,8 @@ final class Sender {
         }
 
         @Override
-        public boolean setUncancellable() {
-            return unseen || super.setUncancellable();
-        }
-
-        @Override
         public boolean trySuccess(@Nullable Void result) {
-            sentUnseen = unseen && !isDone();
-            return settleIf(sentUnseen || super.trySuccess(null));
+            return settleIf(super.trySuccess(null));
         }
 
         @Override
@@ -327,9 +356,8 @@ final class Sender {
 
         private void settle() {
             // The failure first: until then the transport must not find everything flushed.
-            if (!sentUnseen && !isSuccess()) {
-                failed = true;
-                events.sendFailed(SocketFailures.normalise(cause()));
+            if (!isSuccess()) {
+                fail(cause());
             }
             inFlight -= unsent;
             footprint -= held;

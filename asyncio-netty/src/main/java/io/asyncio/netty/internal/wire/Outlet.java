@@ -1,0 +1,64 @@
+package io.asyncio.netty.internal.wire;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.nio.AbstractNioChannel;
+import io.netty.channel.socket.DatagramPacket;
+import io.netty.channel.unix.UnixChannel;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
+import java.nio.channels.WritableByteChannel;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A socket's own write, for output that no handler would see and that nothing is queued ahead of. Most writes fit into
+ * the kernel's buffer, and so need neither a promise nor a place in the channel's queue.
+ */
+interface Outlet {
+    /** Takes from {@code message} what the kernel has room for, and returns how many bytes that was. */
+    int write(Object message) throws IOException;
+
+    /** Null for io_uring, which sends in batches, and for a kind of channel that may write in a way of its own. */
+    static @Nullable Outlet of(Channel channel) {
+        // By name, since the native back ends may be absent, and a subclass must not match.
+        return switch (channel.getClass().getName()) {
+            case "io.netty.channel.socket.nio.NioSocketChannel", "io.netty.channel.socket.nio.NioDomainSocketChannel" ->
+                ofBytes(((WritableByteChannel)
+                        ((AbstractNioChannel) channel).unsafe().ch())::write);
+            case "io.netty.channel.epoll.EpollSocketChannel", "io.netty.channel.epoll.EpollDomainSocketChannel" ->
+                ofBytes(bytes -> ((UnixChannel) channel).fd().write(bytes, bytes.position(), bytes.limit()));
+            case "io.netty.channel.socket.nio.NioDatagramChannel" ->
+                ofPackets((DatagramChannel)
+                        ((AbstractNioChannel) channel).unsafe().ch());
+            default -> null;
+        };
+    }
+
+    /** A system call that sends. */
+    interface Call {
+        int write(ByteBuffer bytes) throws IOException;
+    }
+
+    private static Outlet ofBytes(Call call) {
+        return message -> {
+            if (!(message instanceof ByteBuf bytes) || !bytes.isDirect() || bytes.nioBufferCount() != 1) {
+                return 0;
+            }
+            int taken = call.write(viewOf(bytes));
+            bytes.skipBytes(taken);
+            return taken;
+        };
+    }
+
+    private static Outlet ofPackets(DatagramChannel socket) {
+        return message -> {
+            DatagramPacket packet = (DatagramPacket) message;
+            return socket.send(viewOf(packet.content()), packet.recipient());
+        };
+    }
+
+    private static ByteBuffer viewOf(ByteBuf bytes) {
+        return bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes());
+    }
+}
