@@ -182,9 +182,9 @@
 
   <profiles>
     <profile>
-      <id>jdk24</id>
+      <id>jdk21</id>
       <activation>
-        <jdk>[24,)</jdk>
+        <jdk>[21,)</jdk>
       </activation>
       <properties>
         <test.jvm.flags>--add-opens java.base/java.lang=ALL-UNNAMED --enable-native-access=ALL-UNNAMED</test.jvm.flags>

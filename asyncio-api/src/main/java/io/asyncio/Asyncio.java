@@ -3,7 +3,7 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.os.ExitGuard;
-import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Foreign;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collection;
@@ -11,6 +11,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeoutException;
@@ -83,9 +84,12 @@ public final class Asyncio {
         return awaitable.await();
     }
 
-    /** Suspends until {@code stage} completes; its exception is unwrapped. Cancelling the task cancels the stage. */
+    /**
+     * Suspends until {@code stage} completes; its exception is unwrapped. Cancelling the task cancels the stage. If
+     * anyone else cancels that, a {@link CancellationException} is thrown.
+     */
     public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
-        return ThreadBridge.wrap(Task.current("await").loop, stage).await();
+        return Subscription.follow(Task.current("await").loop, stage).await();
     }
 
     /** Suspends as {@link #await(CompletionStage)} does. */
@@ -236,7 +240,10 @@ public final class Asyncio {
         return () -> completions;
     }
 
-    /** A future with the outcome of {@code awaitable}, which runs on if that future is cancelled. */
+    /**
+     * A future with the outcome of {@code awaitable}, which runs on if that future is cancelled. A failure that then has
+     * nobody to go to is reported at once.
+     */
     public static <T extends @Nullable Object> Future<T> shield(Awaitable<T> awaitable) {
         Future<T> inner = ensureFuture(awaitable);
         inner.loop.scheduler().checkThread("shield");
@@ -290,7 +297,7 @@ public final class Asyncio {
     /** Suspends as {@link #waitFor(Awaitable, Duration)} does, for a stage. */
     public static <T extends @Nullable Object> T waitFor(CompletionStage<T> stage, @Nullable Duration timeout)
             throws Exception {
-        return waitFor(ThreadBridge.wrap(Task.current("waitFor").loop, stage), timeout);
+        return waitFor(Subscription.follow(Task.current("waitFor").loop, stage), timeout);
     }
 
     /** Suspends as {@link #waitFor(CompletionStage, Duration)} does. */
@@ -323,9 +330,12 @@ public final class Asyncio {
         toThread(Bodies.of(work)::await);
     }
 
-    /** A future of the current loop that follows {@code stage}. Cancelling either cancels the other. */
+    /**
+     * A future of the current loop that follows {@code stage}. Cancelling it cancels the stage. If anyone else cancels
+     * that, it fails with a {@link CancellationException}.
+     */
     public static <T extends @Nullable Object> Future<T> wrapFuture(CompletionStage<T> stage) {
-        return ThreadBridge.wrap(getEventLoop(), stage);
+        return Subscription.follow(getEventLoop(), stage);
     }
 
     /** As {@link #wrapFuture(CompletionStage)}. */
@@ -340,13 +350,14 @@ public final class Asyncio {
             return wrapFuture((CompletionStage<T>) stage);
         }
         EventLoop loop = getEventLoop();
-        Operation<T> adapted = loop.scheduler().driver().follow(loop.scheduler(), future);
+        loop.scheduler().checkThread("wrapFuture");
+        Foreign<T> adapted = loop.scheduler().driver().adapt(future);
         if (adapted == null) {
             throw new IllegalArgumentException(
                     loop + " cannot be told when a " + future.getClass().getName()
                             + " is done. Use a CompletableFuture, or wait on another thread: toThread(() -> future.get())");
         }
-        return new OperationFuture<>(loop, adapted);
+        return Subscription.follow(loop, future, adapted);
     }
 
     /**
@@ -357,7 +368,7 @@ public final class Asyncio {
             Awaitable<T> body, EventLoop loop) {
         requireNonNull(body, "body");
         TaskOptions options = TaskOptions.DEFAULT.withContext(Context.copyCurrent());
-        return ThreadBridge.exportLater(loop, () -> loop.createTask(body, options));
+        return Export.later(loop, () -> loop.createTask(body, options));
     }
 
     /** As {@link #runCoroutineThreadsafe(Awaitable, EventLoop)}, for a body with no value. */

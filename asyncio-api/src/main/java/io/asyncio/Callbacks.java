@@ -3,6 +3,7 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
@@ -22,8 +23,12 @@ final class Callbacks {
         try {
             callback.run();
         } catch (Throwable failure) {
-            loop.callExceptionHandler(ErrorReport.of("A callback failed", Traces.leadWithUser(failure))
-                    .withHandle(handle));
+            try {
+                loop.callExceptionHandler(ErrorReport.of("A callback failed", Traces.leadWithUser(failure))
+                        .withHandle(handle));
+            } catch (OutOfMemoryError shortage) {
+                Log.missed(failure);
+            }
         } finally {
             scheduler.exit(previous);
         }
@@ -77,23 +82,29 @@ final class Callbacks {
         }
     }
 
-    /** Once cancel has returned, on whatever thread, the callback has either run to its end or never will. */
+    /**
+     * Once cancel has returned, the callback has either run to its end or never will. Only for another loop, which must
+     * not block on this one, may it still be running.
+     */
     static final class Threadsafe extends Soon {
+        private volatile boolean withdrawn;
+
         Threadsafe(EventLoop loop, Action callback, Variables variables) {
             super(loop, callback, variables);
         }
 
         @Override
         protected synchronized void run() {
-            if (!isCancelled()) {
+            if (!withdrawn) {
                 super.run();
             }
         }
 
         @Override
         public void cancel() {
+            withdrawn = true;
             // A task that the callback starts eagerly has another thread, and would wait for the monitor for ever.
-            if (loop.scheduler().isHeldHere()) {
+            if (Scheduler.running() != null || loop.scheduler().isHeldHere()) {
                 skip();
                 return;
             }

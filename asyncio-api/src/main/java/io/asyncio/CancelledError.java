@@ -5,8 +5,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * Thrown where a cancelled task was suspended, and from a cancelled future. It is an {@code Error} so that
  * {@code catch (Exception e)} lets it through. Clean up in {@code finally}; if you catch it, throw it again.
+ * If a try-with-resources fails to close as it passes, that failure takes its place at the end of the timeout, the
+ * task group or the task.
  */
 public final class CancelledError extends Error {
+    /** How many of the suppressed exceptions are no failures of clean-up, or have been thrown as such. */
+    int suppressedTaken;
+
     /** One with no message. */
     public CancelledError() {}
 

@@ -3,19 +3,20 @@ package io.asyncio;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Collection;
+import java.util.IdentityHashMap;
 import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
-import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Set;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
 /** What {@link Asyncio#asCompleted} returns: one awaitable for each part, giving the next outcome to come. */
-final class Completions<T extends @Nullable Object> implements Iterator<Awaitable<T>> {
+final class Completions<T extends @Nullable Object> implements Iterator<Awaitable<T>>, Tether.Combinator {
     private final EventLoop loop;
-    private final Map<Future<? extends T>, Waiter> unfinished = new LinkedHashMap<>();
+    private final Tether tether = new Tether(this);
+    private final @Nullable Task<?> caller = Task.currentOrNull();
+    private final IdentityHashMap<Future<?>, Future<? extends T>> unfinished = new IdentityHashMap<>();
     private final ArrayDeque<Awaitable<? extends T>> outcomes = new ArrayDeque<>();
     private final Set<Future<@Nullable Void>> takers = new LinkedHashSet<>();
     private final @Nullable Handle timer;
@@ -24,16 +25,29 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
     Completions(Collection<? extends Awaitable<? extends T>> awaitables, @Nullable Duration timeout) {
         loop = Gathering.loopOf(awaitables);
         loop.scheduler().checkThread("asCompleted");
-        Task<?> caller = Task.currentOrNull();
         for (Awaitable<? extends T> awaitable : awaitables) {
             Future<? extends T> part = loop.ensureFuture(awaitable);
-            Waiter waiter = Waiter.running(caller, () -> partDone(part));
-            if (unfinished.putIfAbsent(part, waiter) == null) {
-                part.addWaiter(waiter);
+            if (unfinished.putIfAbsent(part, part) == null) {
+                tether.tie(part);
             }
         }
         left = unfinished.size();
-        timer = left == 0 || timeout == null ? null : loop.callLater(timeout, () -> timeOut(timeout));
+        timer = left == 0 || timeout == null ? null : loop.callLater(timeout, alarm(tether, timeout));
+        // Only whoever iterates keeps it: a loop that is left early tells nobody.
+        tether.setTight(false, loop);
+    }
+
+    private static Action alarm(Tether tether, Duration timeout) {
+        return () -> {
+            if (tether.combinator() instanceof Completions<?> completions) {
+                completions.timeOut(timeout);
+            }
+        };
+    }
+
+    @Override
+    public @Nullable Task<?> caller() {
+        return caller;
     }
 
     @Override
@@ -50,8 +64,10 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
         return this::take;
     }
 
-    private void partDone(Future<? extends T> part) {
-        if (unfinished.remove(part) != null) {
+    @Override
+    public void partDone(Future<?> done) {
+        Future<? extends T> part = unfinished.remove(done);
+        if (part != null) {
             offer(part);
             if (unfinished.isEmpty() && timer != null) {
                 timer.cancel();
@@ -61,8 +77,8 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
 
     private void timeOut(Duration timeout) {
         String message = unfinished.size() + " of the parts of asCompleted were not done after " + timeout;
-        unfinished.forEach((part, waiter) -> {
-            part.removeWaiter(waiter);
+        tether.untie();
+        unfinished.keySet().forEach(part -> {
             offer(() -> {
                 throw new TimeoutException(message);
             });

@@ -31,11 +31,11 @@ public final class Context {
 
     /** Whether {@code variable} is set here. */
     public boolean contains(ContextVar<?> variable) {
-        return variables.has(variable);
+        return variable.isSetIn(variables);
     }
 
-    /** The value of {@code variable} here, as {@link ContextVar#get()} would give it. */
-    public <T extends @Nullable Object> T get(ContextVar<T> variable) {
+    /** The value of {@code variable} here, or else its default, or else null. */
+    public <T extends @Nullable Object> @Nullable T get(ContextVar<T> variable) {
         return variable.valueIn(variables);
     }
 

@@ -2,6 +2,7 @@ package io.asyncio;
 
 import io.asyncio.internal.scheduler.Variables;
 import java.util.NoSuchElementException;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 public final class ContextVar<T extends @Nullable Object> {
     private static final Object UNSET = new Object();
 
+    private static final AtomicLong SERIALS = new AtomicLong();
+
+    private final long serial = SERIALS.incrementAndGet();
     private final String name;
     private final @Nullable Object defaultValue;
 
@@ -38,7 +42,7 @@ public final class ContextVar<T extends @Nullable Object> {
         private Token(ContextVar<?> variable, Variables context) {
             this.variable = variable;
             this.context = context;
-            this.previous = context.get(variable, UNSET);
+            this.previous = context.get(variable.serial, UNSET);
         }
 
         @Override
@@ -58,18 +62,22 @@ public final class ContextVar<T extends @Nullable Object> {
      * @throws NoSuchElementException if there is neither
      */
     public T get() {
-        return valueIn(Variables.current());
+        Object value = Variables.current().get(serial, defaultValue);
+        if (value == UNSET) {
+            throw new NoSuchElementException(this + " is not set and has no default; set it, or call get(fallback)");
+        }
+        return cast(value);
     }
 
     /** The value in the current context, or else {@code fallback}. */
     public T get(T fallback) {
-        return cast(Variables.current().get(this, fallback));
+        return cast(Variables.current().get(serial, fallback));
     }
 
     /** Sets the value in the current context. */
     public Token set(T value) {
-        Token token = new Token(this, Variables.current());
-        token.context.put(this, value);
+        Token token = new Token(this, Variables.currentToChange());
+        token.context.put(serial, value);
         return token;
     }
 
@@ -87,18 +95,20 @@ public final class ContextVar<T extends @Nullable Object> {
         }
         token.used = true;
         if (token.previous == UNSET) {
-            token.context.remove(this);
+            token.context.remove(serial);
         } else {
-            token.context.put(this, token.previous);
+            token.context.put(serial, token.previous);
         }
     }
 
+    boolean isSetIn(Variables context) {
+        return context.get(serial, UNSET) != UNSET;
+    }
+
+    @Nullable
     T valueIn(Variables context) {
-        Object value = context.get(this, defaultValue);
-        if (value == UNSET) {
-            throw new NoSuchElementException(this + " is not set and has no default; set it, or call get(fallback)");
-        }
-        return cast(value);
+        Object value = context.get(serial, defaultValue);
+        return value == UNSET ? null : cast(value);
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // Only a T is ever stored, and T says whether that may be null.

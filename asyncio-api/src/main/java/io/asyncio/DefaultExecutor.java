@@ -1,14 +1,20 @@
 package io.asyncio;
 
 import io.asyncio.internal.os.Pools;
+import io.asyncio.internal.os.Workers;
 import java.time.Duration;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The threads behind a loop's {@code toThread}, made at the first use. */
 final class DefaultExecutor {
     private static final int THREADS = Math.min(32, Runtime.getRuntime().availableProcessors() + 4);
+
+    private static final String WAITER = "asyncio-executor-shutdown";
+
+    final Workers workers = new Workers();
 
     private final EventLoop loop;
     private @Nullable ExecutorService executor;
@@ -40,7 +46,7 @@ final class DefaultExecutor {
     }
 
     /** The future tells whether the work ended in time. */
-    Future<Boolean> shutDown(Duration timeout) {
+    Future<Boolean> shutDown(@Nullable Duration timeout) {
         close();
         ExecutorService stopping = executor;
         if (stopping == null || stopping.isTerminated()) {
@@ -48,17 +54,23 @@ final class DefaultExecutor {
             done.setResult(true);
             return done;
         }
-        ExecutorService waiter = Pools.upTo(1, "asyncio-executor-shutdown");
+        ExecutorService waiter = Pools.upTo(1, WAITER);
         try {
-            long nanos = TimeUnit.NANOSECONDS.convert(timeout);
+            long nanos = timeout == null ? Long.MAX_VALUE : TimeUnit.NANOSECONDS.convert(timeout);
             return loop.runInExecutor(waiter, () -> stopping.awaitTermination(nanos, TimeUnit.NANOSECONDS));
         } finally {
             waiter.shutdown();
         }
     }
 
+    /** Those that do a user's work. Thread-safe. */
+    Stream<Thread> busyThreads() {
+        return workers.threads().stream().filter(thread -> !thread.getName().startsWith(WAITER));
+    }
+
     void close() {
         shutDown = true;
+        workers.noteAwaited();
         if (executor != null) {
             executor.shutdown();
         }

@@ -32,6 +32,8 @@ import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.WeakReference;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
@@ -48,7 +50,9 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
@@ -75,6 +79,11 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     final TaskList tasks = new TaskList();
+    final ReferenceQueue<Object> abandoned = new ReferenceQueue<>();
+
+    /** By the foreign future, which alone keeps its entry alive. */
+    final Map<Object, WeakReference<Subscription<?>>> subscriptions = new WeakHashMap<>();
+
     final DefaultExecutor defaultExecutor;
     final Lifecycle lifecycle;
     private final Scheduler scheduler;
@@ -291,7 +300,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     final <T extends @Nullable Object> Task<T> startTask(Body<T, ?> body, TaskOptions options) {
         scheduler.checkThread("createTask");
         scheduler.checkNotClosing();
-        TaskMode.advise();
+        TaskMode.advise(scheduler);
         Variables variables = options.context != null ? options.context.variables : scheduler.copyVariables();
         Task<T> task = new Task<>(this, body, options.name, variables);
         if (options.eagerStart && scheduler.isRunning()) {
@@ -331,7 +340,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     public final <T extends @Nullable Object> Future<T> runInExecutor(@Nullable Executor executor, Callable<T> work) {
         checkUsable("EventLoop.runInExecutor");
         requireNonNull(work, "work");
-        return ThreadBridge.runIn(this, executor != null ? executor : defaultExecutor.get(), work);
+        return Work.start(this, executor != null ? executor : defaultExecutor.get(), work);
     }
 
     /** Replaces the default executor, which has four threads more than there are cores. Closing shuts it down. */
@@ -340,8 +349,8 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         defaultExecutor.set(requireNonNull(executor, "executor"));
     }
 
-    /** Refuses further work for the default executor. The future tells whether its work ended in time. */
-    public final Future<Boolean> shutdownDefaultExecutor(Duration timeout) {
+    /** Refuses further work for the default executor. The future tells whether its work ended in time; null is no limit. */
+    public final Future<Boolean> shutdownDefaultExecutor(@Nullable Duration timeout) {
         checkUsable("EventLoop.shutdownDefaultExecutor");
         return defaultExecutor.shutDown(timeout);
     }
@@ -397,7 +406,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         Gauges gauges = scheduler.gauges();
         return new LoopStatistics(
                 toString(),
-                TaskMode.CURRENT.toString(),
+                TaskMode.on(scheduler).toString(),
                 tasks.size(),
                 scheduler.timerCount(),
                 gauges.connections.get(),

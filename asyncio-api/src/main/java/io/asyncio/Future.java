@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.scheduler.AwaitGuard;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.UnretrievedFailures;
 import io.asyncio.internal.scheduler.Variables;
 import java.util.HashSet;
@@ -31,11 +33,25 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     final EventLoop loop;
     private volatile byte state;
 
-    /** The result; the {@link Failure}; or, if cancelled, the message or the error that ended the task. */
+    /**
+     * The result; the {@link Failure}; or, if cancelled, the message or the error that ended the task. Until then, a
+     * {@link CallbackIndex} if it has one.
+     */
     private @Nullable Object outcome;
 
     private @Nullable Waiter firstWaiter;
     private final @Nullable StackTraceElement createdAt;
+
+    /** The {@link AwaitGuard} under which it was made. */
+    final int madeUnder;
+
+    /** A gather that has failed already speaks for it. */
+    boolean failureExpected;
+
+    /** A shield around it was cancelled, so its failure may have nobody to go to. */
+    boolean orphaned;
+
+    private boolean resultTaken;
 
     private record Failure(Throwable exception, UnretrievedFailures.@Nullable Entry entry) {}
 
@@ -43,6 +59,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     public Future(EventLoop loop) {
         this.loop = loop;
         this.createdAt = loop.usersLineIfDebug();
+        this.madeUnder = AwaitGuard.current(loop.scheduler());
     }
 
     /** The loop that this belongs to. */
@@ -196,21 +213,25 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         if (isDone()) {
             loop.scheduler().checkOpen();
         }
-        addWaiter(new CallbackWaiter(callback, new Callbacks.Soon(loop, () -> callback.onDone(this), variables)));
+        var waiter = new CallbackIndex.Registration(
+                callback, new Callbacks.Soon(loop, () -> callback.onDone(this), variables));
+        if (!isDone() && outcome instanceof CallbackIndex index) {
+            index.add(waiter);
+        }
+        addWaiter(waiter);
     }
 
     /** Removes every registration of {@code callback} that is not yet scheduled, and returns how many. */
     public final int removeDoneCallback(DoneCallback<T> callback) {
         loop.scheduler().checkThread("Future.removeDoneCallback");
-        int removed = 0;
-        for (Waiter waiter = firstWaiter, following; waiter != null; waiter = following) {
-            following = waiter.next;
-            if (waiter instanceof CallbackWaiter registration && registration.callback.equals(callback)) {
-                removeWaiter(waiter);
-                removed++;
-            }
+        if (isDone()) {
+            return 0;
         }
-        return removed;
+        CallbackIndex index = outcome instanceof CallbackIndex known ? known : new CallbackIndex(firstWaiter);
+        outcome = index;
+        List<Waiter> removed = index.take(callback);
+        removed.forEach(this::removeWaiter);
+        return removed.size();
     }
 
     /**
@@ -218,24 +239,14 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      * loop. The view's dependent actions run on the loop, unless they are async.
      */
     public final CompletableFuture<T> toCompletableFuture() {
-        return ThreadBridge.export(this);
+        return Export.of(this);
     }
 
-    /**
-     * Called if the task that awaited this was cancelled after the result was set and before it could take it. A future
-     * whose result must be closed overrides it.
-     */
-    void resultDropped(T result) {}
+    /** A task that awaited this was cancelled after the result was set, and before it could take it. */
+    void resultMissed() {}
 
-    /** For a {@link CancelWalk}: the futures that a cancellation goes on to, or null if {@code cancel} does it all. */
-    @Nullable
-    List<? extends Future<?>> beginCancel() {
-        return null;
-    }
-
-    /** Follows {@link #beginCancel}, and returns what {@code cancel} is to return. */
-    boolean endCancel(boolean accepted, @Nullable String message) {
-        return accepted;
+    final boolean wasResultTaken() {
+        return resultTaken;
     }
 
     void checkSettable(String what) {
@@ -250,11 +261,30 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         if (isDone()) {
             return false;
         }
-        // A cancellation that gather passes on is nobody's fault.
-        return complete(
-                FAILED,
-                new Failure(
-                        exception, exception instanceof CancelledError ? null : loop.trackFailure(this, exception)));
+        // A cancellation that is passed on is nobody's fault.
+        if (failureExpected || exception instanceof CancelledError) {
+            return failQuietly(exception);
+        }
+        UnretrievedFailures.Entry entry = loop.trackFailure(this, exception);
+        Job report = orphaned ? Job.of(() -> reportOrphaned(entry)) : null;
+        complete(FAILED, new Failure(exception, entry));
+        if (report != null) {
+            // Behind its waiters, one of which may still take the failure.
+            loop.scheduler().enqueue(report);
+        }
+        return true;
+    }
+
+    /** As {@link #fail}, with no report if nobody retrieves it. */
+    final boolean failQuietly(Throwable exception) {
+        return complete(FAILED, new Failure(exception, null));
+    }
+
+    private void reportOrphaned(UnretrievedFailures.Entry entry) {
+        if (loop.scheduler().unretrieved().remove(entry)) {
+            String message = entry.message() + ", since its shield had been cancelled";
+            loop.callExceptionHandler(ErrorReport.of(message, entry.failure()).withFuture(this));
+        }
     }
 
     /** {@code reason} is a message, or the error that the first reader gets. */
@@ -280,6 +310,9 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         }
         outcome = finalOutcome;
         state = finalState;
+        if (this instanceof Dependent<T> dependent) {
+            dependent.settled();
+        }
         for (Waiter waiter; (waiter = firstWaiter) != null; ) {
             removeWaiter(waiter);
             loop.scheduler().enqueue(waiter);
@@ -289,6 +322,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
 
     @SuppressWarnings({"unchecked", "NullAway"}) // Only a T is stored on success, and T says whether it may be null.
     final T value() {
+        resultTaken = true;
         return (T) outcome;
     }
 
@@ -328,6 +362,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         } else if (first == null) {
             waiter.previous = waiter;
             firstWaiter = waiter;
+            noteWanted(true);
         } else {
             waiter.previous = first.previous;
             requireNonNull(first.previous).next = waiter;
@@ -353,6 +388,15 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         }
         waiter.previous = null;
         waiter.next = null;
+        if (firstWaiter == null && !isDone()) {
+            noteWanted(false);
+        }
+    }
+
+    private void noteWanted(boolean wanted) {
+        if (this instanceof Dependent<T> dependent) {
+            dependent.setWanted(wanted);
+        }
     }
 
     /** The tasks that this will wake, or that will be told of it. A caller off the loop gets a best guess. */
@@ -386,20 +430,5 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
                     case FAILED -> " (failed: " + ((Failure) requireNonNull(outcome)).exception + ")";
                     default -> " (finished)";
                 };
-    }
-
-    private static final class CallbackWaiter extends Waiter {
-        final DoneCallback<?> callback;
-        private final Callbacks.Soon handle;
-
-        CallbackWaiter(DoneCallback<?> callback, Callbacks.Soon handle) {
-            this.callback = requireNonNull(callback, "callback");
-            this.handle = handle;
-        }
-
-        @Override
-        protected void run() {
-            handle.run();
-        }
     }
 }

@@ -12,10 +12,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The future of a gather, whose parts of type {@code T} each give an element {@code E}. */
-final class Gathering<T extends @Nullable Object, E extends @Nullable Object> extends Future<List<E>> {
+final class Gathering<T extends @Nullable Object, E extends @Nullable Object> extends Dependent<List<E>>
+        implements Tether.Combinator, CancelWalk.Relay {
     private final List<Future<? extends T>> parts = new ArrayList<>();
     private final boolean failFast;
     private final Function<Future<? extends T>, E> element;
+    private final Tether tether = new Tether(this);
+    private final @Nullable Task<?> caller = Task.currentOrNull();
+    private CancelWalk.@Nullable Visits visits;
     private int unfinished;
     private boolean cancelRequested;
     private @Nullable String cancelMessage;
@@ -58,7 +62,6 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
 
     private Future<List<E>> start(Collection<? extends Awaitable<? extends T>> awaitables) {
         loop.scheduler().checkThread("gather");
-        Task<?> caller = Task.currentOrNull();
         Set<Future<?>> seen = Collections.newSetFromMap(new IdentityHashMap<>(awaitables.size()));
         List<Future<?>> alreadyDone = new ArrayList<>();
         for (Awaitable<? extends T> awaitable : awaitables) {
@@ -70,7 +73,7 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
                 if (part.isDone()) {
                     alreadyDone.add(part);
                 } else {
-                    part.addWaiter(Waiter.running(caller, () -> partDone(part)));
+                    tether.tie(part);
                 }
             }
         }
@@ -81,7 +84,8 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
         return this;
     }
 
-    private void partDone(Future<?> part) {
+    @Override
+    public void partDone(Future<?> part) {
         unfinished--;
         // It is this future's to pass on, however long the others take. As in asyncio, the first speaks for the rest.
         part.retrieveFailure();
@@ -105,17 +109,40 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
     @Override
     public boolean cancel(@Nullable String message) {
         loop.scheduler().checkThread("Future.cancel");
-        return !isDone() && CancelWalk.cancel(this, parts, message);
+        return !isDone() && CancelWalk.cancel(loop, this, message);
     }
 
     @Override
-    @Nullable
-    List<? extends Future<?>> beginCancel() {
+    public @Nullable Task<?> caller() {
+        return caller;
+    }
+
+    @Override
+    void setWanted(boolean wanted) {
+        tether.setTight(wanted, loop);
+    }
+
+    @Override
+    void settled() {
+        for (int i = 0; unfinished > 0 && i < parts.size(); i++) {
+            parts.get(i).failureExpected = true;
+        }
+        tether.untie();
+    }
+
+    @Override
+    public CancelWalk.Visits visits() {
+        visits = visits != null ? visits : new CancelWalk.Visits();
+        return visits;
+    }
+
+    @Override
+    public @Nullable List<? extends Future<?>> beginCancel() {
         return isDone() ? null : parts;
     }
 
     @Override
-    boolean endCancel(boolean accepted, @Nullable String message) {
+    public boolean endCancel(boolean accepted, @Nullable String message) {
         if (accepted) {
             cancelRequested = true;
             cancelMessage = message;

@@ -1,5 +1,6 @@
 package io.asyncio;
 
+import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.os.ExitGuard;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Operation;
@@ -21,6 +22,11 @@ final class Lifecycle implements Owner {
 
     private final EventLoop loop;
     private final Scheduler scheduler;
+
+    // Made beforehand, since a lack of memory may be why the loop ends.
+    private final Runnable letTasksEnd = this::letTasksEnd;
+    private final Runnable end = this::end;
+    private final Runnable tearDown = this::tearDown;
 
     Lifecycle(EventLoop loop, Scheduler scheduler) {
         this.loop = loop;
@@ -70,8 +76,10 @@ final class Lifecycle implements Owner {
                     scheduler.submit(job);
                 });
             } finally {
-                // None of these may reach into the next run.
-                interrupts.forEach(Job::skip);
+                // None of these may reach into the next run. No lambda: this must work with no memory left.
+                for (int i = 0; i < interrupts.size(); i++) {
+                    interrupts.get(i).skip();
+                }
                 stop.skip();
                 if (started != null) {
                     started.removeWaiter(stop);
@@ -83,9 +91,10 @@ final class Lifecycle implements Owner {
     }
 
     void close() {
+        Shortage.awaitRoom();
         OwnedDriver driver = ownedDriver("close");
         if (scheduler.beginClose()) {
-            driver.finish(this::tearDown);
+            driver.finish(end);
         }
     }
 
@@ -111,14 +120,34 @@ final class Lifecycle implements Owner {
     }
 
     @Override
+    public boolean isPendingFrom(@Nullable Object result, int guard) {
+        return result instanceof Future<?> future
+                && future.loop == loop
+                && future.madeUnder == guard
+                && !future.isDone();
+    }
+
+    @Override
     public void closeWithHost() {
+        Shortage.outlast(letTasksEnd);
+        if (scheduler.beginClose()) {
+            end();
+        }
+    }
+
+    private void letTasksEnd() {
         loop.tasks.snapshot().forEach(task -> task.cancel("the host's event loop is shutting down"));
         for (int pass = 0; pass < PASSES_AT_HOST_SHUTDOWN && scheduler.hasWork(); pass++) {
             scheduler.runTimers();
             scheduler.runReady();
         }
-        if (scheduler.beginClose()) {
-            tearDown();
+    }
+
+    private void end() {
+        try {
+            Shortage.outlast(tearDown);
+        } finally {
+            scheduler.endClose();
         }
     }
 
@@ -128,20 +157,16 @@ final class Lifecycle implements Owner {
     }
 
     private void tearDown() {
-        try {
-            for (Task<?> task; (task = loop.tasks.oldest()) != null; ) {
-                task.unwind();
-            }
-            if (scheduler.driver() instanceof OwnedDriver owned
-                    && !scheduler.resources().isEmpty()) {
-                owned.flushOutput(scheduler);
-            }
-            scheduler.resources().terminateAll("its loop was closed");
-            scheduler.resources().runAtClose();
-            loop.defaultExecutor.close();
-            scheduler.unretrieved().takeAll().forEach(this::report);
-        } finally {
-            scheduler.endClose();
+        for (Task<?> task; (task = loop.tasks.oldest()) != null; ) {
+            task.unwind();
         }
+        if (scheduler.driver() instanceof OwnedDriver owned
+                && !scheduler.resources().isEmpty()) {
+            owned.flushOutput(scheduler);
+        }
+        scheduler.resources().terminateAll("its loop was closed");
+        scheduler.resources().runAtClose();
+        loop.defaultExecutor.close();
+        scheduler.unretrieved().takeAll().forEach(this::report);
     }
 }

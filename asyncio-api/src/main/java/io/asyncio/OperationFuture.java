@@ -2,7 +2,6 @@ package io.asyncio;
 
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Operation;
-import io.asyncio.internal.scheduler.Scheduler;
 import org.jspecify.annotations.Nullable;
 
 /** The future of an {@link Operation}. */
@@ -12,21 +11,15 @@ final class OperationFuture<T extends @Nullable Object> extends Future<T> {
     OperationFuture(EventLoop loop, Operation<T> operation) {
         super(loop);
         this.operation = operation;
-        Scheduler scheduler = loop.scheduler();
         Thread maker = Thread.currentThread();
-        operation.whenComplete((result, failure) -> {
-            if (scheduler.isHeldHere() || (Thread.currentThread() == maker && scheduler.isUsableHere())) {
-                settle(result, failure);
-            } else {
-                scheduler.submit(Job.of(() -> settle(result, failure)));
-            }
-        });
+        operation.whenComplete((result, failure) ->
+                loop.scheduler().runSoonest(Job.repeatable(() -> settle(result, failure)), maker));
     }
 
     private void settle(T result, @Nullable Throwable failure) {
         if (failure == null) {
             if (!succeed(result)) {
-                resultDropped(result);
+                operation.resultDropped(result);
             }
         } else if (operation.isCancelled()) {
             markCancelled(failure.getMessage());
@@ -42,9 +35,16 @@ final class OperationFuture<T extends @Nullable Object> extends Future<T> {
         return cancelled;
     }
 
+    /** Its other waiters are all in the loop's queue by now, and one of them may take the result. */
     @Override
-    void resultDropped(T result) {
-        operation.resultDropped(result);
+    void resultMissed() {
+        loop.scheduler().submitOrElse(this::dropUntaken, this::dropUntaken);
+    }
+
+    private void dropUntaken() {
+        if (!wasResultTaken()) {
+            operation.resultDropped(value());
+        }
     }
 
     @Override

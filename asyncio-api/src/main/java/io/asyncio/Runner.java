@@ -1,9 +1,11 @@
 package io.asyncio;
 
+import io.asyncio.internal.diagnosis.HoldUp;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;
 import io.asyncio.internal.scheduler.Resources;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +23,9 @@ import org.jspecify.annotations.Nullable;
 public final class Runner implements AutoCloseable {
     private static final Duration EXECUTOR_PATIENCE = Duration.ofMinutes(5);
     private static final Duration PATIENCE_WHEN_INTERRUPTED = Duration.ofSeconds(3);
+
+    private static final String STUBBORN =
+            "It was cancelled: let the CancelledError out, and give its clean-up a timeout";
 
     private final Supplier<? extends EventLoop> loopFactory;
     private final Context context = Context.copyCurrent();
@@ -73,16 +78,23 @@ public final class Runner implements AutoCloseable {
         EventLoop running = loop();
         Task<T> task = new Task<>(running, Waiting.checked("run", main), "main", context.variables);
         interrupts = 0;
-        boolean interrupted = running.lifecycle.run("run", task::startSoon, () -> {
-            if (task.isDone()) {
-                return;
-            }
-            if (++interrupts == 1) {
-                task.cancel("the program was interrupted");
-            } else {
-                running.stop();
-            }
-        });
+        boolean interrupted;
+        List<HoldUp> holdUps = new ArrayList<>(1);
+        try {
+            interrupted = running.lifecycle.run("run", task::startSoon, () -> {
+                if (task.isDone()) {
+                    return;
+                }
+                if (++interrupts == 1) {
+                    task.cancel("the program was interrupted");
+                    holdUps.add(new HoldUp(running, () -> describe(List.of(task)), STUBBORN));
+                } else {
+                    running.stop();
+                }
+            });
+        } finally {
+            holdUps.forEach(HoldUp::close);
+        }
         if (interrupted && interrupts == 0) {
             // It came too late to cancel anything, so it is the caller's to see.
             Thread.currentThread().interrupt();
@@ -115,6 +127,10 @@ public final class Runner implements AutoCloseable {
         int interruptsBefore = interrupts;
         try (ExitGuard guard = ExitGuard.open();
                 closing) {
+            if (closing.scheduler().causeOfRuin() != null) {
+                // It cannot run again, and the last run has thrown why.
+                return;
+            }
             endTasks(closing);
             endTransports(closing);
             // Connections that were accepted or ended meanwhile may have started more.
@@ -143,7 +159,17 @@ public final class Runner implements AutoCloseable {
                 }
             }));
         }
-        runUntil(closing, ended, false);
+        try (HoldUp holdUp = new HoldUp(closing, () -> describe(tasks), STUBBORN)) {
+            runUntil(closing, ended, false);
+        }
+    }
+
+    private static List<String> describe(List<Task<?>> tasks) {
+        return tasks.stream()
+                .filter(task -> !task.isDone())
+                .map(task -> HoldUp.describe(
+                        "task '" + task.name() + "'", task.stack().toArray(StackTraceElement[]::new)))
+                .toList();
     }
 
     private void endTransports(EventLoop closing) {
@@ -164,9 +190,20 @@ public final class Runner implements AutoCloseable {
         Duration patience = interrupts > 0 ? PATIENCE_WHEN_INTERRUPTED : EXECUTOR_PATIENCE;
         boolean working = closing.scheduler().executorJobs() > 0;
         Future<Boolean> ended = closing.shutdownDefaultExecutor(patience);
-        runUntil(closing, ended, true);
+        Supplier<List<String>> busy = () -> closing.defaultExecutor
+                .busyThreads()
+                .map(thread -> HoldUp.describe("the work on " + thread.getName(), thread.getStackTrace()))
+                .toList();
+        try (HoldUp holdUp = interrupts > 0
+                ? null
+                : new HoldUp(closing, busy, "A cancellation does not stop work from toThread: give it a limit")) {
+            runUntil(closing, ended, true);
+        }
         if (working && !(ended.hasResult() && ended.value())) {
-            Log.warn("Closing " + closing + " although work from toThread or runInExecutor is still running", null);
+            Log.warn(
+                    "Closing " + closing + " although work from toThread or runInExecutor is still running: "
+                            + String.join(", ", busy.get()),
+                    null);
         }
     }
 

@@ -3,25 +3,46 @@ package io.asyncio;
 import org.jspecify.annotations.Nullable;
 
 /** Takes on another future's outcome, but keeps its own cancellation from it. */
-final class Shield<T extends @Nullable Object> extends Future<T> {
-    private Shield(EventLoop loop) {
-        super(loop);
+final class Shield<T extends @Nullable Object> extends Dependent<T> implements Tether.Combinator {
+    private final Future<T> inner;
+    private final Tether tether = new Tether(this);
+    private final @Nullable Task<?> caller = Task.currentOrNull();
+
+    private Shield(Future<T> inner) {
+        super(inner.loop);
+        this.inner = inner;
     }
 
     static <T extends @Nullable Object> Future<T> around(Future<T> inner) {
         if (inner.isDone()) {
             return inner;
         }
-        Shield<T> outer = new Shield<>(inner.loop);
-        Waiter relay = Waiter.running(Task.currentOrNull(), () -> {
-            // A failure that comes after the cancellation stays unretrieved, and so is reported.
-            if (!outer.isDone()) {
-                outer.copyFrom(inner);
-            }
-        });
-        inner.addWaiter(relay);
-        outer.addWaiter(Waiter.running(null, () -> inner.removeWaiter(relay)));
+        Shield<T> outer = new Shield<>(inner);
+        outer.tether.tie(inner);
         return outer;
+    }
+
+    @Override
+    public void partDone(Future<?> part) {
+        if (!isDone()) {
+            copyFrom(inner);
+        }
+    }
+
+    @Override
+    public @Nullable Task<?> caller() {
+        return caller;
+    }
+
+    @Override
+    void setWanted(boolean wanted) {
+        tether.setTight(wanted, loop);
+    }
+
+    @Override
+    void settled() {
+        inner.orphaned = true;
+        tether.untie();
     }
 
     @Override

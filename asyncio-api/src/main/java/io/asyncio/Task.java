@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Frames;
@@ -93,35 +94,30 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     @Override
     public boolean cancel(@Nullable String message) {
         loop.scheduler().checkThread("Task.cancel");
-        if (isDone()) {
+        if (body == null) {
             return false;
         }
         if (cancelUnderWay) {
             leaveCycle(message);
             return true;
         }
-        return CancelWalk.cancel(this, requireNonNull(beginCancel()), message);
-    }
-
-    @Override
-    @Nullable
-    List<? extends Future<?>> beginCancel() {
-        if (isDone() || cancelUnderWay) {
-            return null;
+        if (CancelWalk.relayOf(awaited) != null) {
+            return CancelWalk.cancel(loop, step, message);
         }
+        // The usual case needs no walk, and so no memory.
         cancelRequests++;
         cancelUnderWay = true;
-        return awaited == null ? List.of() : List.of(awaited);
-    }
-
-    @Override
-    boolean endCancel(boolean accepted, @Nullable String message) {
-        cancelUnderWay = false;
-        if (!accepted) {
-            mustCancel = true;
-            cancelMessage = message;
+        boolean accepted = false;
+        try {
+            accepted = awaited != null && awaited.cancel(message);
+        } finally {
+            step.endCancel(accepted, message);
         }
         return true;
+    }
+
+    CancelWalk.Relay relay() {
+        return step;
     }
 
     /** The cancellation came round to this task again, so what it awaits is waiting for it. Wake it regardless. */
@@ -135,7 +131,10 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
     }
 
-    /** How many cancel requests are outstanding: calls of {@code cancel} less calls of {@link #uncancel}. */
+    /**
+     * How many cancel requests are outstanding: calls of {@code cancel} less calls of {@link #uncancel}. Of those that
+     * reach it through one other task or gather while no task runs, 64 at most are counted.
+     */
     public int cancelling() {
         return cancelRequests;
     }
@@ -146,6 +145,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
      */
     public int uncancel() {
         loop.scheduler().checkThread("Task.uncancel");
+        loop.tasks.epoch++;
         if (cancelRequests > 0 && --cancelRequests == 0) {
             mustCancel = false;
         }
@@ -195,10 +195,16 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             throw new IllegalStateException("More than " + DEEPEST_EAGER_START + " eager starts are nested, which would"
                     + " overflow the loop's stack; start this task without withEagerStart");
         }
-        loop.tasks.add(this);
-        // Beneath a starter that is not mounted there may be a callback, whose monitors a mounted task would take.
-        boolean mayMount = TaskThreads.isMounted(TaskThread.current());
-        loop.scheduler().onLoop(() -> advance(mayMount));
+        TaskThread starter = TaskThread.current();
+        loop.scheduler().onLoop(() -> {
+            // Only here, since a starter that is pinned may be refused.
+            loop.tasks.add(this);
+            try {
+                advance(TaskThreads.forEagerTask(loop.scheduler(), starter));
+            } catch (Throwable failure) {
+                loop.scheduler().failed(step, failure);
+            }
+        });
     }
 
     /** Ends it, as its loop closes. Every suspension now throws, so one resumption is enough. */
@@ -208,16 +214,21 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
         step.skip();
         mustCancel = true;
-        advance(true);
+        advance(null);
     }
 
-    private void advance(boolean mayMount) {
-        TaskThread started = thread != null ? thread : startThread(mayMount);
-        if (started == null) {
-            return;
+    /** {@code mode} is for a start that is not the loop's own. */
+    private void advance(@Nullable TaskMode mode) {
+        if (body != null && thread == null) {
+            startThread(mode != null ? mode : TaskThreads.forLoopsTask(loop.scheduler()));
         }
-        started.resume();
-        if (isDone()) {
+        if (body != null) {
+            loop.tasks.epoch++;
+            requireNonNull(thread).resume();
+            loop.tasks.epoch++;
+        }
+        if (body == null) {
+            settle();
             return;
         }
         // Only now, so that a suspension that fails to happen leaves nothing behind.
@@ -232,27 +243,39 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
     }
 
-    /** Returns null if the task ended instead. */
-    private @Nullable TaskThread startThread(boolean mayMount) {
+    private void startThread(TaskMode mode) {
         if (mustCancel) {
-            retire();
-            markCancelled(cancelMessage);
-            return null;
+            body = null;
+            return;
         }
         try {
-            thread = TaskThreads.start(
-                    loop.scheduler(), step, variables, name != null ? name : "asyncio-task", mayMount);
+            thread = TaskThreads.start(loop.scheduler(), step, variables, name != null ? name : "asyncio-task", mode);
         } catch (Throwable noThread) {
-            retire();
-            fail(noThread);
+            step.endedBy(noThread);
         }
-        return thread;
     }
 
-    private void retire() {
+    /** Gives it the outcome of its body. If that fails for lack of memory, it can be done again. */
+    @SuppressWarnings("NullAway") // With no failure and no cancellation, the body has returned it.
+    private void settle() {
+        if (step.thrown == null && mustCancel) {
+            markCancelled(cancelMessage);
+        } else if (step.thrown == null) {
+            succeed(step.returned);
+        } else {
+            step.thrown = Cancellations.orItsCleanUpFailure(step.thrown);
+            if (step.thrown instanceof CancelledError) {
+                markCancelled(step.thrown);
+            } else if (step.thrown instanceof LoopClosedError) {
+                markCancelled(step.thrown.getMessage());
+            } else {
+                fail(Traces.leadWithUser(step.thrown));
+            }
+        }
         loop.tasks.remove(this);
-        body = null;
         thread = null;
+        step.returned = null;
+        step.thrown = null;
     }
 
     // On the task's thread
@@ -292,12 +315,12 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
     }
 
-    private <V extends @Nullable Object> CancelledError cancellationDespite(@Nullable Future<V> future) {
+    private CancelledError cancellationDespite(@Nullable Future<?> future) {
         if (future != null && future.isCancelled()) {
             return future.cancelledError();
         }
         if (future != null && future.hasResult()) {
-            future.resultDropped(future.value());
+            future.resultMissed();
         }
         Throwable failure = future == null ? null : future.retrieveFailure();
         if (failure instanceof CancelledError cancellation) {
@@ -306,47 +329,67 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         CancelledError cancellation = new CancelledError(cancelMessage);
         if (failure != null) {
             cancellation.addSuppressed(failure);
+            cancellation.suppressedTaken = 1;
         }
         return cancellation;
     }
 
-    private void endWith(T result) {
-        retire();
-        if (mustCancel) {
-            markCancelled(cancelMessage);
-        } else {
-            succeed(result);
-        }
-    }
-
-    private void endBy(Throwable failure) {
-        retire();
-        if (failure instanceof CancelledError) {
-            markCancelled(failure);
-        } else if (failure instanceof LoopClosedError) {
-            markCancelled(failure.getMessage());
-        } else {
-            fail(Traces.leadWithUser(failure));
-        }
-    }
-
     /** The one job that advances the task, whether it waits in the ready queue or on a future. */
-    private final class Step extends Waiter implements TaskThread.Body {
+    private final class Step extends Waiter implements TaskThread.Body, CancelWalk.Relay {
+        private @Nullable T returned;
+        private @Nullable Throwable thrown;
+        private CancelWalk.@Nullable Visits visits;
+
         @Override
         protected void run() {
-            advance(true);
+            advance(null);
         }
 
         @Override
         public void runOnTaskThread() {
-            T result;
             try {
-                result = requireNonNull(body).await();
+                returned = requireNonNull(body).await();
             } catch (Throwable failure) {
-                endBy(failure);
-                return;
+                thrown = failure;
             }
-            endWith(result);
+            body = null;
+        }
+
+        @Override
+        public void endedBy(Throwable failure) {
+            thrown = failure;
+            body = null;
+        }
+
+        @Override
+        protected boolean isRepeatable() {
+            return body == null;
+        }
+
+        @Override
+        public @Nullable List<? extends Future<?>> beginCancel() {
+            if (body == null || cancelUnderWay) {
+                return null;
+            }
+            cancelRequests++;
+            cancelUnderWay = true;
+            return awaited == null ? List.of() : List.of(awaited);
+        }
+
+        @Override
+        public boolean endCancel(boolean accepted, @Nullable String message) {
+            cancelUnderWay = false;
+            if (!accepted) {
+                mustCancel = true;
+                cancelMessage = message;
+            }
+            return true;
+        }
+
+        @Override
+        public CancelWalk.Visits visits() {
+            visits = visits != null ? visits : new CancelWalk.Visits();
+            return visits;
         }
 
         @Override

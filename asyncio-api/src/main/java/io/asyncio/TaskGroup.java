@@ -3,6 +3,7 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.scheduler.AwaitGuard;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A block of code and the tasks that it starts, which end together. The block does not return before every child has.
  * The first failure, of a child or of the body, cancels the rest, and all failures leave as one {@link ExceptionGroup}.
+ * If one of them is an {@code Error}, that leaves instead, with the others as suppressed.
  * {@link Asyncio#withTaskGroup} is the short form.
  */
 public final class TaskGroup {
@@ -30,6 +32,11 @@ public final class TaskGroup {
     private boolean aborting;
     private boolean cancelledParent;
     private boolean cancelAtStart;
+
+    /** It has waited for all its children. */
+    private boolean finished;
+
+    private boolean childrenLeft;
 
     /** A group that is yet to be {@linkplain #run(Awaitable) run}. */
     public TaskGroup() {}
@@ -57,13 +64,14 @@ public final class TaskGroup {
         try {
             result = body.await();
         } catch (Throwable e) {
-            thrown = e;
+            thrown = Cancellations.orItsCleanUpFailure(e);
         }
         try {
             finish(task, thrown, othersRequests);
-        } catch (LoopClosedError closing) {
-            reportFailures(task, thrown);
-            throw closing;
+        } finally {
+            if (!finished) {
+                leaveChildren(task, thrown);
+            }
         }
         return result;
     }
@@ -89,7 +97,8 @@ public final class TaskGroup {
 
     /** As {@link #createTask(Awaitable)}, with options. */
     public <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
-        return start(body, options);
+        requireNonNull(body, "body");
+        return start(() -> runChild(body), options);
     }
 
     /** As {@link #createTask(Action)}, with options. */
@@ -109,6 +118,14 @@ public final class TaskGroup {
         parent.loop.scheduler().checkThread("TaskGroup.cancel");
         if (!hasEnded() && !aborting) {
             abortWithParent();
+        }
+    }
+
+    private <T extends @Nullable Object> T runChild(Awaitable<T> body) throws Exception {
+        try (AwaitGuard guard = new AwaitGuard("a group's task")) {
+            T result = body.await();
+            // The group itself waits for a task that was started in it.
+            return result instanceof Task<?> && children.contains(result) ? result : guard.checkWaited(result);
         }
     }
 
@@ -138,7 +155,7 @@ public final class TaskGroup {
         if (allDone != null && children.isEmpty()) {
             allDone.succeed(null);
         }
-        Throwable failure = child.retrieveFailure();
+        Throwable failure = childrenLeft ? null : child.retrieveFailure();
         if (failure != null) {
             failures.add(failure);
             if (!aborting) {
@@ -167,6 +184,7 @@ public final class TaskGroup {
             abort();
         }
         CancelledError cancellation = awaitChildren(task, thrown instanceof CancelledError error ? error : null);
+        finished = true;
         if (cancelledParent && task.uncancel() <= othersRequests) {
             cancellation = null;
             task.dropPendingCancellation();
@@ -180,6 +198,7 @@ public final class TaskGroup {
                 task.uncancel();
                 task.cancel();
             }
+            throwAnyError(task);
             throw Traces.leadWithUser(new ExceptionGroup("A task group failed", failures));
         }
         if (cancellation != null) {
@@ -187,12 +206,40 @@ public final class TaskGroup {
         }
     }
 
-    /** The loop is closing, so the failures so far will never be thrown. */
-    private void reportFailures(Task<?> task, @Nullable Throwable thrown) {
-        if (thrown != null && !(thrown instanceof CancelledError || thrown instanceof LoopClosedError)) {
+    /** An {@code Error} must not be caught as an {@code Exception}. */
+    private void throwAnyError(Task<?> task) {
+        Throwable error =
+                failures.stream().filter(Error.class::isInstance).findFirst().orElse(null);
+        if (error != null) {
+            failures.removeIf(failure -> failure == error);
+            failures.forEach(error::addSuppressed);
+            // The errors that the JVM throws cannot carry others.
+            if (error.getSuppressed().length == 0) {
+                report(task, "beside " + error);
+            }
+            throw (Error) error;
+        }
+    }
+
+    /** It cannot wait, as its loop is closing or its task is pinned, so no failure of theirs will be thrown. */
+    private void leaveChildren(Task<?> task, @Nullable Throwable thrown) {
+        childrenLeft = true;
+        if (!aborting && !task.loop.isClosed()) {
+            abort();
+        }
+        if (cancelledParent) {
+            task.uncancel();
+        }
+        if (thrown != null && !Cancellations.isOne(thrown)) {
             failures.add(thrown);
         }
-        String message = "A task group in " + task.subject() + " failed, and its loop was closed before it ended";
+        report(
+                task,
+                task.loop.isClosed() ? "and its loop was closed before it ended" : "and could not wait for its tasks");
+    }
+
+    private void report(Task<?> task, String circumstance) {
+        String message = "A task group in " + task.subject() + " failed, " + circumstance;
         failures.forEach(failure ->
                 task.loop.callExceptionHandler(ErrorReport.of(message, failure).withFuture(task)));
     }

@@ -10,6 +10,9 @@ final class TaskList {
     private @Nullable Task<?> newest;
     private int size;
 
+    /** Changes whenever a task may have come to wait for something else, or has withdrawn a cancellation. */
+    long epoch = 1;
+
     void add(Task<?> task) {
         task.older = newest;
         if (newest == null) {

@@ -3,9 +3,11 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -81,12 +83,12 @@ public final class Timeout {
 
     /**
      * Runs {@code body} in the calling task, once, and suspends whenever it does. A cancellation from elsewhere passes
-     * through as itself.
+     * through as itself. So does a failure of the body's clean-up, with the timeout as suppressed.
      *
      * @throws TimeoutException if the deadline cancelled the body; its cause shows where the body was waiting
      */
     public <T extends @Nullable Object, X extends Exception> T run(Body<T, X> body) throws X, TimeoutException {
-        return Waiting.checkAwaited("a timeout", runUnchecked(body));
+        return runUnchecked(Waiting.checked("a timeout", body));
     }
 
     /** As {@link #run(Body)}, for a body with no value. */
@@ -105,11 +107,15 @@ public final class Timeout {
         arm(current.loop.scheduler());
         try {
             return body.await();
-        } catch (CancelledError cancellation) {
-            if (isExpired() && current.cancelling() - 1 <= othersRequests) {
+        } catch (Throwable thrown) {
+            if (!isExpired()) {
+                throw thrown;
+            }
+            Throwable failure = Cancellations.orItsCleanUpFailure(thrown);
+            if (failure instanceof CancelledError cancellation && current.cancelling() - 1 <= othersRequests) {
                 throw expiry(current, delay, cancellation);
             }
-            throw cancellation;
+            throw Failures.rethrow(mentionExpiry(failure, current, delay));
         } finally {
             disarm(current.loop.scheduler());
             if (isExpired()) {
@@ -121,10 +127,23 @@ public final class Timeout {
     }
 
     static TimeoutException expiry(Task<?> task, @Nullable Duration delay, CancelledError cancellation) {
-        TimeoutException expiry = new TimeoutException(
-                task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay));
+        TimeoutException expiry = expiry(task, delay);
         expiry.initCause(Traces.leadWithUser(cancellation));
-        return Traces.leadWithUser(expiry);
+        return expiry;
+    }
+
+    private static TimeoutException expiry(Task<?> task, @Nullable Duration delay) {
+        return Traces.leadWithUser(new TimeoutException(
+                task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay)));
+    }
+
+    /** {@code failure} came of the clean-up after the deadline. One that is thrown again and again is told once. */
+    static <X extends Throwable> X mentionExpiry(X failure, Task<?> task, @Nullable Duration delay) {
+        if (!Cancellations.isOne(failure)
+                && Arrays.stream(failure.getSuppressed()).noneMatch(TimeoutException.class::isInstance)) {
+            failure.addSuppressed(expiry(task, delay));
+        }
+        return failure;
     }
 
     private void arm(Scheduler scheduler) {

@@ -1,5 +1,6 @@
 package io.asyncio;
 
+import io.asyncio.internal.scheduler.AwaitGuard;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Collections;
@@ -67,6 +68,8 @@ final class Waiting {
             return future.result();
         } catch (CancelledError cancellation) {
             throw Timeout.expiry(task, timeout, cancellation);
+        } catch (Exception failure) {
+            throw Timeout.mentionExpiry(failure, task, timeout);
         }
     }
 
@@ -84,18 +87,12 @@ final class Waiting {
         }
     }
 
-    /** {@code body}, refusing to return a future that is still under way. */
+    /** {@code body}, refusing to return a future that it has only started. */
     static <T extends @Nullable Object, X extends Exception> Body<T, X> checked(String call, Body<T, X> body) {
-        return () -> checkAwaited(call, body.await());
-    }
-
-    static <T extends @Nullable Object> T checkAwaited(String call, T result) {
-        if (result instanceof Future<?> ours
-                ? !ours.isDone()
-                : result instanceof java.util.concurrent.Future<?> theirs && !theirs.isDone()) {
-            throw new IllegalStateException("The body of " + call + " returned " + result
-                    + ", which is not done. It forgot an await: write () -> await(...)");
-        }
-        return result;
+        return () -> {
+            try (AwaitGuard guard = new AwaitGuard(call)) {
+                return guard.checkWaited(body.await());
+            }
+        };
     }
 }

@@ -21,6 +21,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.asyncio.support.Virtual;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeoutException;
@@ -50,13 +51,14 @@ final class CompletableFuturesTest {
     }
 
     @Test
-    void cancellingTheStageCancelsItsWrapper() throws Exception {
+    void aStageThatAnotherCancelsFailsItsWrapper() throws Exception {
         Virtual.run(() -> {
             Future<Integer> wrapper = wrapFuture(stage);
 
             toThread(() -> stage.cancel(false));
 
-            assertTrue(wrapper.isCancelled());
+            assertThrows(CancellationException.class, wrapper::await);
+            assertEquals(0, Asyncio.currentTask().cancelling());
         });
     }
 

@@ -149,4 +149,10 @@ final class ContextTest {
             assertEquals("caller", user.get());
         });
     }
+
+    @Test
+    void aContextGivesNullForAVariableWithNoValueAndNoDefault() {
+        assertNull(Context.copyCurrent().get(new ContextVar<String>("unset")));
+        assertEquals("usual", Context.copyCurrent().get(new ContextVar<>("unset", "usual")));
+    }
 }

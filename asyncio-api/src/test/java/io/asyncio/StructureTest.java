@@ -11,6 +11,7 @@ final class StructureTest {
             "io.asyncio.internal.tls",
             "io.asyncio.net",
             "io.asyncio.internal.log",
+            "io.asyncio.internal.jvm",
             "io.asyncio.internal.scheduler",
             "io.asyncio.internal.baton",
             "io.asyncio.internal.os",

@@ -1,45 +1,54 @@
 package io.asyncio.sync;
 
 import io.asyncio.internal.scheduler.LoopBinding;
+import io.asyncio.internal.scheduler.TaskThread;
+import org.jspecify.annotations.Nullable;
 
-/** Mutual exclusion across suspensions. It is fair, and not reentrant: a task that takes it twice waits for ever. */
+/** Mutual exclusion across suspensions. It is fair, and not reentrant: a task that takes it twice gets an error. */
 public final class AsyncLock implements Holdable {
     private final LoopBinding binding = new LoopBinding();
     private final Waiters waiters = new Waiters();
-    private boolean locked;
+
+    /** The task that took it, or null while it is free. */
+    private @Nullable TaskThread holder;
 
     /** A lock that is free. */
     public AsyncLock() {}
 
     @Override
     public void acquire() {
-        binding.checkInTask("AsyncLock.acquire");
-        if (locked || waiters.hasLive()) {
+        TaskThread task = binding.checkInTask("AsyncLock.acquire");
+        if (holder == task) {
+            throw new IllegalStateException(
+                    "Task '" + task.body().name() + "' holds this AsyncLock already, and would"
+                            + " wait for itself. Take it once; for a permit that others give back, use AsyncSemaphore.bounded(1)");
+        }
+        if (isLocked() || waiters.hasLive()) {
             try {
                 waiters.await(waiters.add());
             } catch (Throwable cancelled) {
                 // The turn may have been this task's; the next must not miss it.
-                if (!locked) {
+                if (!isLocked()) {
                     waiters.wakeHead();
                 }
                 throw cancelled;
             }
         }
-        locked = true;
+        holder = task;
     }
 
     @Override
     public void release() {
         binding.check("AsyncLock.release");
-        if (!locked && !binding.isUnwinding()) {
+        if (!isLocked() && !binding.isUnwinding()) {
             throw new IllegalStateException("This AsyncLock is not held; use hold(() -> ...) to pair the calls");
         }
-        locked = false;
+        holder = null;
         waiters.wakeHead();
     }
 
     @Override
     public boolean isLocked() {
-        return locked;
+        return holder != null;
     }
 }

@@ -2,6 +2,7 @@ package io.asyncio.sync;
 
 import io.asyncio.Body;
 import io.asyncio.VoidBody;
+import io.asyncio.internal.scheduler.AwaitGuard;
 import org.jspecify.annotations.Nullable;
 
 /** What a lock, a semaphore and a condition share. */
@@ -18,8 +19,8 @@ public sealed interface Holdable permits AsyncLock, AsyncSemaphore, AsyncConditi
     /** Suspends to acquire it, runs {@code body}, and releases it however that ends: Python's {@code async with}. */
     default <T extends @Nullable Object, X extends Exception> T hold(Body<T, X> body) throws X {
         acquire();
-        try {
-            return body.await();
+        try (AwaitGuard guard = new AwaitGuard("hold")) {
+            return guard.check(body.await());
         } finally {
             release();
         }

@@ -42,9 +42,10 @@ public final class Conformance {
         List<String> mismatches = new ArrayList<>();
         for (String line; (line = lines.readLine()) != null; count++) {
             Scenario scenario = GSON.fromJson(line, Scenario.class);
-            List<String> trace = traceOf(scenario, loops);
-            if (!trace.equals(scenario.trace())) {
-                mismatches.add(firstDifference(scenario, trace));
+            Interpreter.Trace trace = traceOf(scenario, loops);
+            int compared = trace.whole() ? Integer.MAX_VALUE : trace.lines().size();
+            if (!trace.lines().equals(scenario.trace().stream().limit(compared).toList())) {
+                mismatches.add(firstDifference(scenario, trace.lines()));
             }
         }
         if (count == 0) {
@@ -57,7 +58,7 @@ public final class Conformance {
         return count;
     }
 
-    private static List<String> traceOf(Scenario scenario, Callable<LoopUnderTest> loops) {
+    private static Interpreter.Trace traceOf(Scenario scenario, Callable<LoopUnderTest> loops) {
         try (LoopUnderTest host = loops.call()) {
             return Interpreter.traceOf(Step.listOf(scenario.program()), host);
         } catch (Exception failure) {

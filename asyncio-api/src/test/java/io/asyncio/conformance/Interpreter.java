@@ -41,13 +41,19 @@ final class Interpreter {
     private final List<Task<?>> tasks = new ArrayList<>();
     private final List<String> trace = new ArrayList<>();
     private boolean finished;
+    private List<String> beforeDeparture;
+
+    boolean departedAsDocumented;
+
+    /** @param whole false if it is only the part before a documented departure */
+    record Trace(List<String> lines, boolean whole) {}
 
     private Interpreter(EventLoop loop) {
         this.loop = loop;
         this.start = loop.time();
     }
 
-    static List<String> traceOf(List<Step> program, LoopUnderTest host) throws Exception {
+    static Trace traceOf(List<Step> program, LoopUnderTest host) throws Exception {
         Interpreter run = new Interpreter(host.loop());
         new TaskOps(run).define();
         new SyncOps(run).define();
@@ -59,7 +65,16 @@ final class Interpreter {
             host.runUntilIdle();
             host.onLoop(run::sweep);
         }
-        return List.copyOf(run.trace);
+        return run.departedAsDocumented
+                ? new Trace(run.beforeDeparture, false)
+                : new Trace(List.copyOf(run.trace), true);
+    }
+
+    void depart() {
+        if (beforeDeparture == null) {
+            beforeDeparture = List.copyOf(trace);
+            note("departure", "");
+        }
     }
 
     /** Before the run, because a program could catch the complaint or never reach the step. */

@@ -1,5 +1,7 @@
 package io.asyncio.conformance;
 
+import io.asyncio.Asyncio;
+import io.asyncio.Task;
 import io.asyncio.sync.AsyncBarrier;
 import io.asyncio.sync.AsyncCondition;
 import io.asyncio.sync.AsyncEvent;
@@ -7,6 +9,7 @@ import io.asyncio.sync.AsyncLock;
 import io.asyncio.sync.AsyncQueue;
 import io.asyncio.sync.AsyncSemaphore;
 import io.asyncio.sync.Holdable;
+import java.util.HashMap;
 import java.util.Map;
 
 /** The steps for locks, conditions, events, barriers and queues. */
@@ -34,17 +37,46 @@ final class SyncOps {
             "priority",
             AsyncQueue.<Integer>priority(3));
 
+    private final Map<Holdable, Task<?>> holders = new HashMap<>();
+
     SyncOps(Interpreter run) {
         this.run = run;
     }
 
     void define() {
-        run.propagatingVoid("holding", (step, scope) -> lock(step).hold(() -> run.block(step.block(1), scope)));
-        run.propagatingVoid("acquire", (step, scope) -> lock(step).acquire());
-        run.plainVoid("release", (step, scope) -> lock(step).release());
+        run.propagatingVoid("holding", (step, scope) -> {
+            checkRelock(step);
+            lock(step).hold(() -> {
+                holders.put(lock(step), Asyncio.currentTask());
+                try {
+                    run.block(step.block(1), scope);
+                } finally {
+                    holders.remove(lock(step));
+                }
+            });
+        });
+        run.propagatingVoid("acquire", (step, scope) -> {
+            checkRelock(step);
+            lock(step).acquire();
+            holders.put(lock(step), Asyncio.currentTask());
+        });
+        run.plainVoid("release", (step, scope) -> {
+            holders.remove(lock(step));
+            lock(step).release();
+        });
         run.plain("locked", (step, scope) -> lock(step).isLocked());
 
-        run.propagatingVoid("condition_wait", (step, scope) -> condition.await());
+        run.propagatingVoid("condition_wait", (step, scope) -> {
+            boolean held = condition.isLocked();
+            holders.remove(condition);
+            try {
+                condition.await();
+            } finally {
+                if (held) {
+                    holders.put(condition, Asyncio.currentTask());
+                }
+            }
+        });
         run.plainVoid("notify", (step, scope) -> {
             if (step.isNull(0)) {
                 condition.signalAll();
@@ -68,6 +100,20 @@ final class SyncOps {
         run.plain("get_nowait", (step, scope) -> queue(step).getNowait());
         run.plainVoid("task_done", (step, scope) -> queue(step).taskDone());
         run.plainVoid("shutdown", (step, scope) -> queue(step).shutdown(step.flag(1)));
+    }
+
+    /** The one departure that a scenario can meet: where CPython's task would wait for itself, ours gets an error. */
+    private void checkRelock(Step step) {
+        Holdable lock = lock(step);
+        if (!(lock instanceof AsyncSemaphore) && holders.get(lock) == Asyncio.currentTask()) {
+            run.depart();
+            try {
+                lock.acquire();
+            } catch (IllegalStateException refused) {
+                run.departedAsDocumented = true;
+                throw refused;
+            }
+        }
     }
 
     private Holdable lock(Step step) {

@@ -148,9 +148,11 @@ final class BatonTest {
             synchronized (monitor) {
                 assertFalse(createTask(() -> Thread.holdsLock(monitor), EAGER).result());
                 assertEquals(
-                        TaskModeTest.expectedMode(),
+                        PinningTest.MONITORS_PIN ? "platform" : TaskModeTest.expectedMode(),
                         createTask(TaskModeTest::observedMode, EAGER).result());
-                sleep(ZERO);
+                if (!PinningTest.MONITORS_PIN) {
+                    sleep(ZERO);
+                }
                 assertTrue(Thread.holdsLock(monitor));
             }
         });
@@ -217,15 +219,15 @@ final class BatonTest {
     }
 
     @Test
-    void aSuspensionInAStaticInitialiserWorksOrIfMountedIsRefused() throws Exception {
+    void aSuspensionInAStaticInitialiserWorksOrIsRefused() throws Exception {
         Virtual.run(() -> {
             String outcome = SuspendsWhileInitialised.OUTCOME;
-            boolean mounted = TaskModeTest.expectedMode().equals("mounted");
+            boolean refused = TaskModeTest.expectedMode().equals("mounted") || PinningTest.MONITORS_PIN;
 
             sleep(ofMillis(10));
 
-            assertContains(outcome, mounted ? "static initialiser" : "slept");
-            assertEquals(mounted ? 10 : 15, Virtual.millis());
+            assertContains(outcome, refused ? "static initialiser" : "slept");
+            assertEquals(refused ? 10 : 15, Virtual.millis());
         });
     }
 

@@ -14,8 +14,8 @@ import org.junit.jupiter.api.Test;
 final class TaskModeTest {
     private static final int JDK = Runtime.version().feature();
 
-    /** The build opens java.lang wherever that helps. */
-    private static final String FASTEST = JDK >= 24 ? "mounted" : JDK >= 21 ? "virtual" : "platform";
+    private static final boolean IS_OPEN = Thread.class.getModule().isOpen("java.lang", TaskModeTest.class.getModule());
+    private static final String FASTEST = JDK < 21 ? "platform" : IS_OPEN ? "mounted" : "virtual";
 
     static final class TwoRuns {
         public static void main(String[] arguments) throws Exception {

@@ -12,6 +12,7 @@ import io.asyncio.Action;
 import io.asyncio.Checks;
 import io.asyncio.TaskOptions;
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.Logs;
 import io.asyncio.support.Virtual;
 import java.io.IOException;
 import java.util.List;
@@ -80,13 +81,25 @@ final class WatchdogTest {
             lock.lock();
         }
 
-        static void enterAHeldMonitor() {
-            createTask(() -> {
+        static void enterAHeldMonitor() throws InterruptedException {
+            CountDownLatch held = new CountDownLatch(1);
+            Action hold = () -> {
                 synchronized (Stalls.class) {
-                    Checks.hang();
+                    held.countDown();
+                    (PinningTest.MONITORS_PIN ? (Action) Stalls::block : (Action) Checks::hang).run();
                 }
-            });
+            };
+            if (PinningTest.MONITORS_PIN) {
+                // There no task can keep a monitor while it is suspended.
+                getRunningLoop().runInExecutor(null, () -> {
+                    hold.run();
+                    return 0;
+                });
+            } else {
+                createTask(hold);
+            }
             sleep(ZERO);
+            held.await();
             synchronized (Stalls.class) {
                 spinning = false;
             }
@@ -165,6 +178,33 @@ final class WatchdogTest {
 
             assertFalse(child.output().contains("SEVERE"), child.output());
         }
+    }
+
+    @Test
+    void aTaskAndThenAWorkerThatHoldUpTheEndOfARunAreNamed(Logs logs) throws Exception {
+        CompletableFuture<String> task = new CompletableFuture<>();
+        CompletableFuture<String> worker = new CompletableFuture<>();
+        Action stubborn = () -> {
+            try {
+                Checks.hang();
+            } finally {
+                await(task);
+            }
+        };
+        Virtual.run(() -> {
+            getRunningLoop()
+                    .runInExecutor(
+                            null,
+                            () -> task.complete(logs.take("task 'stubborn'").getMessage())
+                                    && worker.complete(logs.take("the work on asyncio-worker")
+                                            .getMessage()));
+            createTask(stubborn, TaskOptions.named("stubborn"));
+            sleep(ZERO);
+        });
+
+        assertContains(task.getNow(""), "WatchdogTest.java", "CancelledError");
+        assertContains(worker.getNow(""), " at ", "toThread");
+        assertFalse(worker.get().contains("shutdown"));
     }
 
     private static void assertReport(ChildJvm child, String who, String method, String fix) throws IOException {

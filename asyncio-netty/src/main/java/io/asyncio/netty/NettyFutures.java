@@ -11,8 +11,9 @@ public final class NettyFutures {
     private NettyFutures() {}
 
     /**
-     * A future of the running loop that follows {@code future}, which may belong to any Netty loop. Cancelling either
-     * cancels the other, except that a channel's {@code closeFuture} is left alone.
+     * A future of the running loop that follows {@code future}, which may belong to any Netty loop. Cancelling it
+     * cancels {@code future}, unless that is a channel's {@code closeFuture}. If anyone else cancels {@code future}, it
+     * fails with a {@code CancellationException}.
      */
     public static <T extends @Nullable Object> Future<T> wrap(io.netty.util.concurrent.Future<T> future) {
         NettyLoop.running(); // For its message if there is none.

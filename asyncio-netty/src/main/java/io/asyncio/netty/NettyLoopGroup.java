@@ -8,6 +8,7 @@ import io.asyncio.Future;
 import io.asyncio.internal.connect.Listening;
 import io.asyncio.internal.connect.SocketServer;
 import io.asyncio.internal.log.Log;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
@@ -184,15 +185,18 @@ public final class NettyLoopGroup implements AutoCloseable {
 
     /**
      * Ends each loop as {@code Asyncio.run} ends its own, by cancelling the tasks and then flushing and closing the
-     * connections, and blocks until all have. Called on one of the loops, it only asks them to end.
+     * connections, and waits until all have: a task of another loop suspends, and its cancellation only ends the
+     * wait. On one of the group's loops, or in any callback, it only asks them to end.
      *
      * @throws IllegalStateException if a loop had died
      */
     @Override
     public void close() {
         members.forEach(GroupMember::askToEnd);
-        if (loops.stream().noneMatch(loop -> loop.backend.scheduler().isHeldHere())) {
+        if (Scheduler.running() == null) {
             members.forEach(GroupMember::awaitEnd);
+        } else if (Asyncio.currentTask() != null && !loops.contains(Asyncio.getRunningLoop())) {
+            members.forEach(GroupMember::awaitEndInTask);
         }
         checkAlive();
     }

@@ -14,6 +14,7 @@ import io.asyncio.net.Server;
 import java.net.SocketAddress;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
@@ -122,7 +123,7 @@ final class SharedServer implements Server {
         return done.copy();
     }
 
-    /** Returns false at once if the group is closed, for then so are the server and its clients. */
+    /** Returns false if the group is closed, for then so are the server and its clients. */
     private boolean awaitAtHome(String method, Action call) {
         TaskThread.require("Server." + method);
         CompletableFuture<?> done;
@@ -134,6 +135,9 @@ final class SharedServer implements Server {
         }
         try {
             Asyncio.wrapFuture(done).join();
+        } catch (CancellationException homeClosed) {
+            group.checkAlive();
+            return false;
         } catch (CancelledError cancellation) {
             group.checkAlive();
             throw cancellation;

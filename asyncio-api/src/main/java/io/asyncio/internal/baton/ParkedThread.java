@@ -1,5 +1,6 @@
 package io.asyncio.internal.baton;
 
+import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.internal.scheduler.Variables;
@@ -12,6 +13,9 @@ import java.util.concurrent.locks.LockSupport;
  * <p>A stack overflow after the hand-back would leave the task running beside the loop. A probe provokes it before. For
  * a virtual thread that is not enough, as parking one takes stack in proportion to its depth: it only offers the baton,
  * which the loop takes once the thread has parked, and which it takes back if parking fails.
+ *
+ * <p>A virtual thread that is pinned keeps its carrier while it is suspended, and with all the carriers kept no task
+ * could run again. So its offer is refused. A loop on a virtual thread need not look: while it runs, a carrier is left.
  */
 final class ParkedThread extends TaskThread {
     private static final int PROBE_FRAMES = 48;
@@ -19,8 +23,12 @@ final class ParkedThread extends TaskThread {
     private static final int LOOPS = 0;
     private static final int TASKS = 1;
     private static final int OFFERED = 2;
+    private static final int REFUSED = 3;
+
+    private static final AtomicInteger ON_PLATFORM = new AtomicInteger();
 
     private final AtomicInteger baton = new AtomicInteger(LOOPS);
+    private final boolean virtual;
 
     /** Written so that the probe is not optimised away. */
     @SuppressWarnings("unused")
@@ -28,13 +36,23 @@ final class ParkedThread extends TaskThread {
 
     private Thread loopThread = Thread.currentThread();
 
-    ParkedThread(Scheduler scheduler, Body body, Variables variables) {
+    ParkedThread(Scheduler scheduler, Body body, Variables variables, boolean virtual) {
         super(scheduler, body, variables);
+        this.virtual = virtual;
+    }
+
+    /** How many tasks of this process have a platform thread. */
+    static int onPlatform() {
+        return ON_PLATFORM.get();
+    }
+
+    boolean isVirtual() {
+        return virtual;
     }
 
     @Override
     protected Thread newThread() {
-        Thread thread = TaskMode.CURRENT == TaskMode.PLATFORM ? new Thread(this) : VirtualThreads.unstarted(this);
+        Thread thread = virtual ? VirtualThreads.unstarted(this) : new Thread(this);
         thread.setDaemon(true);
         return thread;
     }
@@ -47,34 +65,58 @@ final class ParkedThread extends TaskThread {
         LockSupport.unpark(thread());
         boolean interrupted = false;
         for (int holder; (holder = baton.get()) != LOOPS; ) {
-            if (holder == TASKS) {
+            if (holder != OFFERED) {
                 interrupted |= park();
-            } else if (thread().getState() == Thread.State.WAITING) {
-                baton.compareAndSet(OFFERED, LOOPS);
-            } else {
+            } else if (thread().getState() != Thread.State.WAITING) {
                 Thread.yield();
+            } else if (hasErrand() || VirtualThreads.isVirtual(loopThread) || !refuseIfPinned()) {
+                baton.compareAndSet(OFFERED, LOOPS);
             }
         }
         restore(interrupted);
     }
 
     @Override
-    public void suspend() {
-        probed = probeStack(PROBE_FRAMES, 1, 2, 3, 4, 5, 6);
-        handBack(TaskMode.CURRENT == TaskMode.PLATFORM ? LOOPS : OFFERED);
-        awaitBaton();
+    public boolean isPinned() {
+        try {
+            return virtual && LockSupport.getBlocker(thread()) == this && VirtualThreads.isParkedPinned(thread());
+        } catch (OutOfMemoryError cannotTell) {
+            return false;
+        }
     }
 
     @Override
-    protected void awaitBaton() {
+    public boolean refuseIfPinned() {
+        boolean refused = baton.get() == OFFERED && isPinned() && baton.compareAndSet(OFFERED, REFUSED);
+        if (refused) {
+            LockSupport.unpark(thread());
+        }
+        return refused;
+    }
+
+    @Override
+    protected boolean handBack() {
+        probed = probeStack(PROBE_FRAMES, 1, 2, 3, 4, 5, 6);
+        pass(virtual ? OFFERED : LOOPS);
+        awaitTurn();
+        return !baton.compareAndSet(REFUSED, TASKS);
+    }
+
+    @Override
+    protected void begin() {
+        ON_PLATFORM.addAndGet(virtual ? 0 : 1);
+        awaitTurn();
+    }
+
+    private void awaitTurn() {
         boolean interrupted = false;
         try {
-            while (baton.get() != TASKS) {
+            for (int holder; (holder = baton.get()) == LOOPS || holder == OFFERED; ) {
                 try {
                     interrupted |= park();
-                } catch (StackOverflowError tooDeep) {
+                } catch (VirtualMachineError noRoom) {
                     if (baton.compareAndSet(OFFERED, TASKS)) {
-                        throw tooDeep;
+                        throw noRoom;
                     }
                 }
             }
@@ -85,10 +127,11 @@ final class ParkedThread extends TaskThread {
 
     @Override
     protected void end() {
-        handBack(LOOPS);
+        ON_PLATFORM.addAndGet(virtual ? 0 : -1);
+        pass(LOOPS);
     }
 
-    private void handBack(int state) {
+    private void pass(int state) {
         Thread waiting = loopThread;
         baton.set(state);
         LockSupport.unpark(waiting);

@@ -1,5 +1,7 @@
 package io.asyncio.internal.diagnosis;
 
+import io.asyncio.internal.baton.TaskMode;
+import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;
@@ -32,12 +34,24 @@ final class StallReport {
         if (!stillStuck.getAsBoolean() || Frames.isExiting(stack)) {
             return;
         }
+        if (VirtualThreads.awaitsCarrier(holder) || VirtualThreads.awaitsCarrier(scheduler.loopThread())) {
+            logStarved(scheduler);
+            return;
+        }
         String who = task == null ? "A callback" : "Task '" + task.body().name() + "'";
         String where = Frames.firstOfUser(stack).map(frame -> " at " + frame).orElse("");
         Log.warn(
                 who + " has held " + scheduler + " for over 1 s" + where + ", and nothing else on it can run. "
                         + advice(stack, state),
                 new StuckHereException(holder, stack));
+    }
+
+    static void logStarved(Scheduler scheduler) {
+        Log.warn(
+                scheduler + " could not run for over 1 s, because the JDK's carrier threads are all busy with other"
+                        + " virtual threads, which compute or are pinned. Its tasks need no carrier with "
+                        + TaskMode.whatMountingNeeds(),
+                null);
     }
 
     private static String advice(StackTraceElement[] stack, Thread.State state) {

@@ -4,6 +4,7 @@ import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.List;
 import java.util.NoSuchElementException;
 import java.util.concurrent.TimeoutException;
 
@@ -26,6 +27,18 @@ public final class Traces {
         public String toString() {
             return String.valueOf(getMessage());
         }
+    }
+
+    /** What was suppressed in {@code error}, other than our notes. */
+    public static List<Throwable> suppressedIn(Throwable error) {
+        return Arrays.stream(error.getSuppressed())
+                .filter(each -> !(each instanceof Note))
+                .toList();
+    }
+
+    /** Says in the trace of {@code failure} what was going on, and where. */
+    public static void note(Throwable failure, String what, Throwable where) {
+        failure.addSuppressed(new Note(what, where.getStackTrace()));
     }
 
     /** Drops the library's frames from the top of a failure that it threw on purpose. A bug of its own keeps them. */

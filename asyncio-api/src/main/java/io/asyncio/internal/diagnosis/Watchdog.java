@@ -1,8 +1,14 @@
 package io.asyncio.internal.diagnosis;
 
+import io.asyncio.internal.jvm.VirtualThreads;
+import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Log;
+import io.asyncio.internal.log.Shortage;
+import io.asyncio.internal.os.ExitFlush;
+import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.scheduler.Loops;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +27,7 @@ public final class Watchdog {
     private static volatile @Nullable Thread thread;
 
     private static volatile @Nullable Companion companion;
+    private static @Nullable ExitFlush exitFlush;
 
     /** Something that lives as long as the watchdog, from its first second on. It is called on that thread. */
     public interface Companion {
@@ -41,10 +48,10 @@ public final class Watchdog {
         scheduler.resources().atClose(Watchdog::retireIfIdle);
         scheduler.start();
         if (thread == null) {
-            Thread started = new Thread(null, Watchdog::patrol, "asyncio-watchdog", 0, false);
-            started.setDaemon(true);
+            Thread started = Pools.newThread("asyncio-watchdog", Watchdog::patrol);
             thread = started;
             started.start();
+            exitFlush = ExitFlush.install();
         }
     }
 
@@ -52,6 +59,10 @@ public final class Watchdog {
         if (Loops.open().stream().allMatch(Scheduler::isClosed)) {
             Thread retired = thread;
             thread = null;
+            if (exitFlush != null) {
+                exitFlush.remove();
+                exitFlush = null;
+            }
             DroppedWriters.clear();
             LockSupport.unpark(retired);
         }
@@ -59,13 +70,25 @@ public final class Watchdog {
 
     private static void patrol() {
         Companion started = null;
+        // A class that first fails to initialise for lack of memory is lost for good.
+        Shortage.hasRoom();
+        Log.catchUp();
+        Frames.usersLine();
         Map<Scheduler, Watch> watches = new WeakHashMap<>();
         for (long round = 1; thread == Thread.currentThread(); round++) {
             LockSupport.parkNanos(PERIOD);
             Thread.interrupted();
-            inspectAll(watches);
-            if (started == null && round % ROUNDS_A_SECOND == 0) {
-                started = startCompanion();
+            if (!Shortage.hasRoom()) {
+                continue;
+            }
+            try {
+                inspectAll(watches);
+                if (started == null && round % ROUNDS_A_SECOND == 0) {
+                    started = startCompanion();
+                }
+            } catch (Throwable failure) {
+                // Most likely for lack of memory, so the next round tells of it.
+                Log.missed(failure);
             }
         }
         if (started != null) {
@@ -74,11 +97,13 @@ public final class Watchdog {
     }
 
     private static void inspectAll(Map<Scheduler, Watch> watches) {
+        Log.catchUp();
         DroppedWriters.inspect(System.nanoTime());
+        HoldUp.inspect(System.nanoTime());
         for (Scheduler scheduler : Loops.open()) {
             try {
                 watches.computeIfAbsent(scheduler, unseen -> new Watch()).inspect(scheduler, System.nanoTime());
-            } catch (Throwable e) {
+            } catch (RuntimeException e) {
                 Log.error("The watchdog could not inspect a loop", e);
             }
         }
@@ -98,9 +123,13 @@ public final class Watchdog {
     }
 
     private static final class Watch {
-        private long step;
+        private long step = -1;
         private long stepSeenAt;
+        private long nudgedAt;
         private boolean reported;
+
+        /** Ends as soon as it gets a carrier. The state of a loop's thread cannot tell: its poller needs one too. */
+        private @Nullable Thread probe;
 
         void inspect(Scheduler scheduler, long now) {
             scheduler.stepTimer().noticeRecording();
@@ -109,10 +138,36 @@ public final class Watchdog {
             if (current != step) {
                 step = current;
                 stepSeenAt = now;
+                nudgedAt = now;
                 reported = false;
-            } else if (current % 2 == 1 && !reported && now - stepSeenAt >= STALL) {
+                probe = null;
+                return;
+            }
+            TaskThread task = scheduler.runningTask();
+            if (task != null && VirtualThreads.awaitsCarrier(scheduler.loopThread()) && task.refuseIfPinned()) {
+                return;
+            }
+            if (current % 2 == 1 && !reported && now - stepSeenAt >= STALL) {
                 reported = true;
                 StallReport.log(scheduler, () -> scheduler.steps.get() == current);
+            } else if (current % 2 == 0 && scheduler.isRunning() && now - nudgedAt >= STALL) {
+                nudgedAt = now;
+                scheduler.driver().inspect(scheduler.isPassDue());
+                probeCarriers(scheduler);
+            }
+        }
+
+        private void probeCarriers(Scheduler scheduler) {
+            Thread loopThread = scheduler.loopThread();
+            if (probe != null && probe.isAlive()) {
+                if (!reported) {
+                    reported = true;
+                    StallReport.logStarved(scheduler);
+                }
+            } else if (loopThread != null && VirtualThreads.isVirtual(loopThread)) {
+                reported = false;
+                probe = VirtualThreads.unstarted(() -> {});
+                probe.start();
             }
         }
     }

@@ -6,6 +6,7 @@ import io.asyncio.Awaitable;
 import io.asyncio.ErrorReport;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;
+import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.transport.AbstractTransport;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
@@ -101,6 +102,15 @@ public final class Session implements Awaitable<@Nullable Object> {
     private boolean isOrderly(Throwable thrown) {
         return thrown instanceof ExceptionGroup group
                 ? group.exceptions().stream().allMatch(this::isOrderly)
-                : input.isOrderly(thrown) || input.gate().isOwn(thrown);
+                : (input.isOrderly(thrown) && !hasFailedCleanUp(thrown))
+                        || input.gate().isOwn(thrown);
+    }
+
+    /** A {@code close()} that throws during a cancellation fails the task. */
+    private boolean hasFailedCleanUp(Throwable thrown) {
+        return thrown instanceof Error
+                && Traces.suppressedIn(thrown).stream()
+                        .anyMatch(each ->
+                                each instanceof Exception && !input.gate().isOwn(each));
     }
 }

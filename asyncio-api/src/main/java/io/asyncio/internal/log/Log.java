@@ -4,6 +4,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The library's log. A failure of logging never reaches the caller. May be used from any thread. */
@@ -12,7 +13,23 @@ public final class Log {
 
     private static volatile boolean exiting;
 
+    private static final AtomicReference<@Nullable Throwable> MISSED = new AtomicReference<>();
+
     private Log() {}
+
+    /** There was no memory to tell of {@code failure}. */
+    public static void missed(Throwable failure) {
+        MISSED.set(failure);
+    }
+
+    /** Tells of the last failure that was {@linkplain #missed}. */
+    public static void catchUp() {
+        Throwable last = MISSED.get();
+        if (last != null) {
+            MISSED.set(null);
+            error("For lack of memory, failures went unreported. This was the last", last);
+        }
+    }
 
     public static void info(String message) {
         log(Level.INFO, message, null);
@@ -47,8 +64,12 @@ public final class Log {
             print = true;
         }
         if (print) {
-            System.err.println("io.asyncio " + level + ": " + message);
-            printTrace(cause);
+            try {
+                System.err.println("io.asyncio " + level + ": " + message);
+                printTrace(cause);
+            } catch (OutOfMemoryError shortage) {
+                missed(cause != null ? cause : shortage);
+            }
         }
     }
 

@@ -37,7 +37,7 @@ public final class ExitGuard implements AutoCloseable {
     @SuppressWarnings("NonAtomicVolatileUpdate") // Under the class's lock.
     public static synchronized ExitGuard open() {
         if (hook == null) {
-            Thread added = new Thread(null, ExitGuard::holdExit, "asyncio-shutdown", 0, false);
+            Thread added = Pools.newThread("asyncio-shutdown", ExitGuard::holdExit);
             try {
                 Runtime.getRuntime().addShutdownHook(added);
                 hook = added;

@@ -1,5 +1,6 @@
 package io.asyncio.internal.os;
 
+import io.asyncio.internal.log.Shortage;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -12,9 +13,16 @@ public final class Pools {
 
     /** Starts a daemon thread for work that may block for as long as it likes. */
     public static Thread startThread(String name, Runnable work) {
-        Thread thread = new Thread(null, work, name, 0, false);
-        thread.setDaemon(true);
+        Thread thread = newThread(name, work);
         thread.start();
+        return thread;
+    }
+
+    /** A daemon thread that inherits nothing from its maker, which it may outlive. */
+    public static Thread newThread(String name, Runnable work) {
+        Thread thread = new Thread(null, work, name, 0, false);
+        thread.setContextClassLoader(Pools.class.getClassLoader());
+        thread.setDaemon(true);
         return thread;
     }
 
@@ -22,11 +30,16 @@ public final class Pools {
     public static ExecutorService upTo(int threads, String name) {
         AtomicInteger serials = new AtomicInteger();
         ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(threads, threads, 60, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), work -> {
-                    Thread thread = new Thread(work, name + "-" + serials.incrementAndGet());
-                    thread.setDaemon(true);
-                    return thread;
-                });
+                new ThreadPoolExecutor(threads, threads, 60, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        Runnable replace = pool::prestartCoreThread;
+        pool.setThreadFactory(worker -> newThread(name + "-" + serials.incrementAndGet(), () -> {
+            try {
+                worker.run();
+            } catch (OutOfMemoryError shortage) {
+                // The pool will have failed to replace this thread too, and queued work would wait for ever.
+                Shortage.outlast(replace);
+            }
+        }));
         pool.allowCoreThreadTimeOut(true);
         return pool;
     }

@@ -22,6 +22,9 @@ public final class WritePipeWire extends PipeWire {
     private int inFlight;
     private boolean streamClosed;
 
+    /** Set by the thread when a piece has gone. */
+    private volatile boolean pieceSent;
+
     /** Its thread comes with {@link #start}. */
     WritePipeWire(Scheduler scheduler, String name) {
         super(scheduler, name);
@@ -49,7 +52,8 @@ public final class WritePipeWire extends PipeWire {
             for (byte[] piece; (piece = pieces.take()) != END; ) {
                 out.write(piece);
                 out.flush();
-                post(this::pieceSent);
+                pieceSent = true;
+                post(this::retrySend);
             }
         } catch (Throwable failure) {
             post(() -> ended(failure));
@@ -58,10 +62,14 @@ public final class WritePipeWire extends PipeWire {
         post(() -> ended(null));
     }
 
-    private void pieceSent() {
-        inFlight = 0;
-        setWaiting(false);
-        events.progressed();
+    @Override
+    public void retrySend() {
+        if (pieceSent) {
+            pieceSent = false;
+            inFlight = 0;
+            setWaiting(false);
+            events.progressed();
+        }
     }
 
     private void ended(@Nullable Throwable failure) {

@@ -18,11 +18,24 @@ public interface Driver {
         return true;
     }
 
-    /** Follows a future of the driver's own kind, or returns null. */
-    default <T extends @Nullable Object> @Nullable Operation<T> follow(
-            Scheduler scheduler, java.util.concurrent.Future<T> foreign) {
+    /** Adapts a future of the driver's own kind, or returns null. */
+    default <T extends @Nullable Object> @Nullable Foreign<T> adapt(java.util.concurrent.Future<T> future) {
         return null;
     }
+
+    /**
+     * From the watchdog, while the loop is idle. For lack of memory a wake-up can get lost, or a host end unannounced.
+     *
+     * @param overdue whether work has been waiting for long
+     */
+    default void inspect(boolean overdue) {
+        if (overdue) {
+            wakeUp();
+        }
+    }
+
+    /** Inside a callback that will never return: handles what I/O it can, without waiting. */
+    default void pollForExit() {}
 
     /** The baton's holder added work while the scheduler was not being turned. */
     void workAdded();

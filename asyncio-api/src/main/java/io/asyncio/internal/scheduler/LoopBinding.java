@@ -38,12 +38,12 @@ public final class LoopBinding {
         }
     }
 
-    /** As {@link #check}, for a method that may suspend: the caller must also be a task. */
-    public void checkInTask(String what) {
+    /** As {@link #check}, for a method that may suspend: the caller must also be a task, which is returned. */
+    public TaskThread checkInTask(String what) {
         TaskThread task = TaskThread.require(what);
         Scheduler bound = scheduler;
         if (bound == task.scheduler) {
-            return;
+            return task;
         }
         if (bound != null && !bound.isClosed()) {
             throw new IllegalStateException(what + " was called in " + task.scheduler
@@ -52,5 +52,6 @@ public final class LoopBinding {
         }
         scheduler = task.scheduler;
         maker = null;
+        return task;
     }
 }

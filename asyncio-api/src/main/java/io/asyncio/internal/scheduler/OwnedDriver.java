@@ -1,11 +1,15 @@
 package io.asyncio.internal.scheduler;
 
+import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.log.Shortage;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,15 +19,27 @@ import org.jspecify.annotations.Nullable;
 public abstract class OwnedDriver implements Driver {
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
+    private static final long TIME_SLICE = TimeUnit.MILLISECONDS.toNanos(5);
+
     private final BlockingQueue<Errand> errands = new LinkedBlockingQueue<>();
     private final Thread thread;
+    private final boolean virtual;
+
+    // Made beforehand, since a lack of memory may be why the loop is closed.
+    private final Errand lastErrand = new Errand(this::end);
+    private final Runnable sendLastErrand = this::sendLastErrand;
+
+    private Runnable lastWork = () -> {};
     private boolean released;
+    private boolean polling;
+    private long yieldedAt;
 
     @SuppressWarnings("this-escape") // The thread is not started yet.
     protected OwnedDriver(ThreadFactory threads) {
         thread = threads.newThread(this::live);
         thread.setName("asyncio-loop-" + SERIALS.incrementAndGet());
         thread.setDaemon(true);
+        virtual = VirtualThreads.isVirtual(thread);
     }
 
     /** Handles I/O, waiting for it at most {@code nanos}: 0 is no wait, {@link Clock#NEVER} no limit. */
@@ -69,29 +85,58 @@ public abstract class OwnedDriver implements Driver {
      * @param onInterrupt runs on the caller's thread each time that is interrupted
      */
     public final void run(Scheduler scheduler, @Nullable Object goal, Runnable onInterrupt) {
-        call(
-                () -> {
-                    runBegan(goal);
-                    do {
-                        scheduler.runReady();
-                        poll(scheduler.pollNanos());
-                        scheduler.runTimers();
-                    } while (!scheduler.takeStop());
-                    runEnded(scheduler);
-                },
-                onInterrupt);
+        if (Thread.interrupted()) {
+            onInterrupt.run();
+        }
+        Errand errand = new Errand(() -> {
+            runBegan(goal);
+            do {
+                turn(scheduler);
+            } while (!scheduler.takeStop());
+            runEnded(scheduler);
+        });
+        errands.add(errand);
+        errand.await(onInterrupt);
+    }
+
+    private void turn(Scheduler scheduler) {
+        scheduler.runReady();
+        if (virtual) {
+            shareCarrier();
+        }
+        polling = true;
+        try {
+            poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
+        } finally {
+            polling = false;
+        }
+        scheduler.runTimers();
+        Throwable ruin = scheduler.causeOfRuin();
+        if (ruin != null) {
+            throw Failures.rethrow(ruin);
+        }
+    }
+
+    /** A busy loop and its tasks hand one carrier to and fro, and the JDK would never give it to anyone else. A yield would get it right back. */
+    private void shareCarrier() {
+        if (System.nanoTime() - yieldedAt >= TIME_SLICE) {
+            LockSupport.parkNanos(1);
+            yieldedAt = System.nanoTime();
+        }
+    }
+
+    @Override
+    public final void pollForExit() {
+        if (!polling) {
+            poll(0);
+        }
     }
 
     /** Runs {@code work} on the loop's thread, between runs, and waits for it. An interrupt is kept for later. */
     public final void call(Runnable work) {
-        boolean[] interrupted = {false};
-        try {
-            call(work, () -> interrupted[0] = true);
-        } finally {
-            if (interrupted[0]) {
-                Thread.currentThread().interrupt();
-            }
-        }
+        Errand errand = new Errand(work);
+        errands.add(errand);
+        errand.await(null);
     }
 
     /** As the loop closes: lets written bytes leave, if they can without waiting. io_uring sends only at a poll. */
@@ -102,34 +147,23 @@ public abstract class OwnedDriver implements Driver {
         }
     }
 
-    /** Runs {@code lastWork} as {@link #call(Runnable)} does, then ends the thread. */
-    public final void finish(Runnable lastWork) {
-        call(() -> {
-            try {
-                lastWork.run();
-            } finally {
-                released = true;
-                release();
-            }
-        });
+    /** Runs {@code work} as {@link #call(Runnable)} does, then ends the thread. */
+    public final void finish(Runnable work) {
+        lastWork = work;
+        Shortage.outlast(sendLastErrand);
+        lastErrand.await(null);
     }
 
-    private void call(Runnable work, Runnable onInterrupt) {
-        if (Thread.interrupted()) {
-            onInterrupt.run();
-        }
-        Errand errand = new Errand(work);
-        errands.add(errand);
-        while (true) {
-            try {
-                errand.done.await();
-                break;
-            } catch (InterruptedException e) {
-                onInterrupt.run();
-            }
-        }
-        if (errand.failure != null) {
-            throw Failures.rethrow(errand.failure);
+    private void sendLastErrand() {
+        errands.add(lastErrand);
+    }
+
+    private void end() {
+        try {
+            lastWork.run();
+        } finally {
+            released = true;
+            release();
         }
     }
 
@@ -138,8 +172,8 @@ public abstract class OwnedDriver implements Driver {
             while (!released) {
                 try {
                     errands.take().run();
-                } catch (InterruptedException e) {
-                    // Left behind by a callback. Only finish ends this thread.
+                } catch (InterruptedException | OutOfMemoryError e) {
+                    // Left behind by a callback, or passing. Only finish ends this thread.
                 }
             }
         });
@@ -163,6 +197,32 @@ public abstract class OwnedDriver implements Driver {
                 failure = e;
             }
             done.countDown();
+        }
+
+        /** With no {@code onInterrupt}, an interrupt is kept for later. */
+        void await(@Nullable Runnable onInterrupt) {
+            boolean interrupted = false;
+            while (true) {
+                try {
+                    done.await();
+                    break;
+                } catch (InterruptedException e) {
+                    interrupted = onInterrupt == null;
+                    if (onInterrupt != null) {
+                        onInterrupt.run();
+                    }
+                } catch (OutOfMemoryError noRoomToWait) {
+                    // The loop runs on, so the caller must not return.
+                }
+            }
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+            if (failure != null) {
+                // For the sake of the clean-up that follows.
+                Shortage.awaitRoom();
+                throw Failures.rethrow(failure);
+            }
         }
     }
 }

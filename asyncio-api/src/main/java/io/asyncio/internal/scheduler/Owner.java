@@ -15,6 +15,9 @@ public interface Owner {
     /** On a host's thread, which will run nothing more: cancels the tasks, lets them clean up at once, and closes. */
     void closeWithHost();
 
+    /** Whether {@code result} is an unfinished future of this loop's that was made under that {@link AwaitGuard}. */
+    boolean isPendingFrom(@Nullable Object result, int guard);
+
     /** The loop, for the layers above the public API. Null if it is of another kind. */
     <L> @Nullable L as(Class<L> kind);
 }

@@ -16,6 +16,14 @@ public final class Resources {
 
         /** Ends before it returns, for the loop may not turn again. {@code reason} goes into any report of loss. */
         void terminate(String reason);
+
+        /** The loop will not turn again: sends what it can without waiting, and returns how many bytes are left. */
+        default long sendForExit() {
+            return 0;
+        }
+
+        /** The process ends next. Only what would lose something by that need act. */
+        default void exit() {}
     }
 
     private final Set<Resource> open = new LinkedHashSet<>();
@@ -23,7 +31,19 @@ public final class Resources {
     private @Nullable Runnable whenEmpty;
     private @Nullable Consumer<Resource> whenAdded;
 
+    private boolean exiting;
+
     Resources() {}
+
+    /** Calls {@link Resource#sendForExit} on each, and returns the sum. */
+    public long sendForExit() {
+        exiting = true;
+        return snapshot().stream().mapToLong(Resource::sendForExit).sum();
+    }
+
+    public boolean isExiting() {
+        return exiting;
+    }
 
     public void add(Resource resource) {
         if (open.add(resource) && whenAdded != null) {

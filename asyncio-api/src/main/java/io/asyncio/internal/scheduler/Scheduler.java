@@ -1,13 +1,13 @@
 package io.asyncio.internal.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.log.StepTimer;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Queue;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -31,12 +31,12 @@ public final class Scheduler {
 
     private final Driver driver;
     private final Clock clock;
-    private final ArrayDeque<Job> ready = new ArrayDeque<>();
-    private final ArrayDeque<Timer> due = new ArrayDeque<>();
-    private final ArrayDeque<Runnable> endOfPass = new ArrayDeque<>();
+    private final JobQueue ready = new JobQueue();
+    private final JobQueue due = new JobQueue();
+    private final JobQueue endOfPass = new JobQueue();
     private final TimerHeap timers = new TimerHeap();
-    private final Queue<Job> inbox = new ConcurrentLinkedQueue<>();
-    private final AtomicBoolean wakeUpSent = new AtomicBoolean();
+    private final Inbox inbox = new Inbox();
+    private final Shortage shortage = new Shortage();
     private final Resources resources = new Resources();
     private final UnretrievedFailures unretrieved = new UnretrievedFailures(this);
     private final Map<Class<?>, Object> locals = new HashMap<>();
@@ -62,7 +62,11 @@ public final class Scheduler {
     @Nullable
     TaskThread current;
 
+    /** The serial of the last {@link AwaitGuard}. */
+    int guards;
+
     private @Nullable Thread loopThread;
+    private volatile @Nullable Throwable ruin;
 
     @SuppressWarnings("NullAway.Init") // Set by the loop's constructor, before any other call.
     private Owner owner;
@@ -103,7 +107,11 @@ public final class Scheduler {
     }
 
     public void report(String message, Throwable failure) {
-        owner.report(message, failure, null, null);
+        try {
+            owner.report(message, failure, null, null);
+        } catch (OutOfMemoryError shortage) {
+            Log.missed(failure);
+        }
     }
 
     /** This loop's one object of {@code type}, which {@code maker} makes at the first call. */
@@ -203,13 +211,12 @@ public final class Scheduler {
     /** Drops whatever has not run. */
     public void endClose() {
         state = State.CLOSED;
-        takeInbox();
-        for (Job job; (job = ready.poll()) != null; ) {
+        inbox.closeInto(ready);
+        for (Job job;
+                (job = ready.poll()) != null || (job = due.poll()) != null || (job = endOfPass.poll()) != null; ) {
             job.dropped();
         }
-        due.clear();
         timers.clear();
-        endOfPass.clear();
         LAST_SEEN.remove();
         Loops.remove(this);
     }
@@ -251,7 +258,7 @@ public final class Scheduler {
         }
         // Keeps the order of a caller that mixes callSoon with callSoonThreadsafe between runs.
         if (state == State.IDLE) {
-            takeInbox();
+            inbox.moveTo(ready);
         }
     }
 
@@ -311,6 +318,11 @@ public final class Scheduler {
         return current;
     }
 
+    /** A best guess, too. A host's is null before the first step. */
+    public @Nullable Thread loopThread() {
+        return driver instanceof OwnedDriver owned ? owned.thread() : loopThread;
+    }
+
     /** A best guess, too. */
     public @Nullable Thread batonHolder() {
         TaskThread task = current;
@@ -344,7 +356,7 @@ public final class Scheduler {
             job.dropped();
             return;
         }
-        ready.addLast(job);
+        ready.add(job);
         workAdded();
     }
 
@@ -354,14 +366,15 @@ public final class Scheduler {
             enqueue(job);
             return true;
         }
-        inbox.add(job);
-        if (isClosed() && inbox.remove(job)) {
-            return false;
+        Inbox.Receipt receipt = isClosed() ? Inbox.Receipt.REFUSED : inbox.add(job);
+        if (receipt == Inbox.Receipt.FIRST) {
+            try {
+                driver.wakeUp();
+            } catch (OutOfMemoryError leftToTheWatchdog) {
+                // The job is in, so its sender must not take it for lost.
+            }
         }
-        if (wakeUpSent.compareAndSet(false, true)) {
-            driver.wakeUp();
-        }
-        return true;
+        return receipt != Inbox.Receipt.REFUSED;
     }
 
     /** Submits {@code work}. If the loop closes before it has run, {@code otherwise} runs instead, on any thread. */
@@ -389,6 +402,22 @@ public final class Scheduler {
         } else if (!runIfIdle(work)) {
             submit(Job.of(work));
         }
+    }
+
+    /** From any thread: runs {@code job} now if the caller holds the baton, or is {@code user} and the loop is idle. */
+    public void runSoonest(Job job, Thread user) {
+        try {
+            if (isHeldHere()) {
+                job.run();
+                return;
+            }
+            if (Thread.currentThread() == user && runIfIdle(job::run)) {
+                return;
+            }
+        } catch (OutOfMemoryError shortage) {
+            // Its turn may find memory again.
+        }
+        submit(job);
     }
 
     /** Under the lock with which a run begins, so that none can begin half-way through {@code work}. */
@@ -419,13 +448,7 @@ public final class Scheduler {
 
     /** From a job: runs {@code work} and then the jobs that it enqueued, so that nothing comes between them. */
     public void runWithFollowers(Runnable work) {
-        int before = ready.size();
-        work.run();
-        ArrayDeque<Job> followers = new ArrayDeque<>();
-        while (ready.size() > before) {
-            followers.addFirst(ready.removeLast());
-        }
-        followers.forEach(this::run);
+        runAll(ready.takeAddedBy(work));
     }
 
     public void schedule(Timer timer) {
@@ -441,14 +464,18 @@ public final class Scheduler {
     }
 
     /** Runs {@code work} on the loop's thread, after the current batch of jobs or of I/O. */
-    public void atEndOfPass(Runnable work) {
-        endOfPass.addLast(work);
+    public void atEndOfPass(Job work) {
+        endOfPass.add(work);
         workAdded();
     }
 
     private void workAdded() {
         if (!turning) {
-            driver.workAdded();
+            try {
+                driver.workAdded();
+            } catch (OutOfMemoryError leftToTheWatchdog) {
+                // The caller may be half-way through waking several tasks.
+            }
         }
     }
 
@@ -492,15 +519,15 @@ public final class Scheduler {
     public void runReady() {
         turning = true;
         pass++;
-        if (wakeUpSent.get()) {
-            wakeUpSent.set(false);
+        inbox.moveTo(ready);
+        try {
+            collectDue(Long.MAX_VALUE);
+            for (int left = ready.size(); left > 0; left--) {
+                run(requireNonNull(ready.poll()));
+            }
+        } finally {
+            finishBatch();
         }
-        takeInbox();
-        collectDue(Long.MAX_VALUE);
-        for (int left = ready.size(); left > 0; left--) {
-            run(ready.removeFirst());
-        }
-        finishBatch();
     }
 
     /** How long the poll that follows {@link #runReady} may wait: 0 for not at all, or {@link Clock#NEVER}. */
@@ -515,23 +542,23 @@ public final class Scheduler {
 
     /** Whether anything could run without waiting. */
     public boolean hasWork() {
-        // A wake-up can come after its job has run. Until a pass has taken note of it, no other is sent.
-        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty() || wakeUpSent.get();
+        return !ready.isEmpty() || !due.isEmpty() || !inbox.isEmpty();
+    }
+
+    /** A best guess, from another thread: whether a pass would have anything to do. */
+    public boolean isPassDue() {
+        Timer first = timers.first();
+        return hasWork() || !endOfPass.isEmpty() || (first != null && first.deadline <= now());
     }
 
     public void runTimers() {
         turning = true;
-        collectDue(serialAtWait);
-        serialAtWait = 0;
-        for (Timer timer; (timer = due.poll()) != null; ) {
-            run(timer);
-        }
-        finishBatch();
-    }
-
-    private void takeInbox() {
-        for (Job job; (job = inbox.poll()) != null; ) {
-            ready.addLast(job);
+        try {
+            collectDue(serialAtWait);
+            serialAtWait = 0;
+            runAll(due);
+        } finally {
+            finishBatch();
         }
     }
 
@@ -542,7 +569,13 @@ public final class Scheduler {
         long now = clock.now();
         for (Timer first; (first = timers.first()) != null && first.deadline <= now && first.serial < belowSerial; ) {
             timers.remove(first);
-            due.addLast(first);
+            due.add(first);
+        }
+    }
+
+    private void runAll(JobQueue jobs) {
+        for (Job job; (job = jobs.poll()) != null; ) {
+            run(job);
         }
     }
 
@@ -550,24 +583,47 @@ public final class Scheduler {
         if (job.isCancelled()) {
             return;
         }
-        beginStep();
         try {
+            beginStep();
             job.run();
         } catch (Throwable failure) {
-            report("A job of the loop failed", failure);
+            failed(job, failure);
         } finally {
             endStep();
         }
     }
 
     void finishBatch() {
-        for (Runnable work; (work = endOfPass.poll()) != null; ) {
+        for (Job job; (job = endOfPass.poll()) != null; ) {
             try {
-                work.run();
+                job.run();
             } catch (Throwable failure) {
-                report("A job of the loop failed", failure);
+                failed(job, failure);
             }
         }
         turning = false;
+    }
+
+    /** Deals with what {@code job} threw, also if it was run outside its turn. */
+    public void failed(Job job, Throwable failure) {
+        if (!Shortage.isCauseOf(failure)) {
+            report("A job of the loop failed", failure);
+        } else if (job.isRepeatable() && !shortage.hasLastedTooLong()) {
+            enqueue(job);
+        } else {
+            ruin(failure);
+        }
+    }
+
+    /** Its own work has broken off, and tasks could wait for that for ever. The driver ends it after this pass. */
+    public void ruin(Throwable cause) {
+        if (ruin == null) {
+            ruin = cause;
+            workAdded();
+        }
+    }
+
+    public @Nullable Throwable causeOfRuin() {
+        return ruin;
     }
 }

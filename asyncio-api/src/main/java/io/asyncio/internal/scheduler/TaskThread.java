@@ -2,6 +2,7 @@ package io.asyncio.internal.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.jvm.Mounting;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
@@ -19,6 +20,9 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         /** Runs the task to its end, and throws nothing. */
         void runOnTaskThread();
 
+        /** Its thread has failed outside {@link #runOnTaskThread}. */
+        void endedBy(Throwable failure);
+
         /** The task's name, for reports. May be called from any thread. */
         String name();
     }
@@ -26,6 +30,14 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
     public final Scheduler scheduler;
     private final Body body;
     Variables variables;
+
+    /** The {@link AwaitGuard} of the innermost body that it runs, or 0. */
+    int guard;
+
+    /** Changes with each call of a method that may suspend. */
+    int suspendingCalls;
+
+    private boolean runsPinnedErrand;
     private @Nullable Thread thread;
     private @Nullable Runnable errand;
     private @Nullable Throwable errandFailure;
@@ -70,6 +82,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
                                     + " Asyncio.runCoroutineThreadsafe(() -> ..., loop)"
                             : "This is a callback: wrap the code in Asyncio.createTask(() -> ...)"));
         }
+        task.suspendingCalls++;
         return task;
     }
 
@@ -124,7 +137,9 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
     final void runOnLoop(Runnable job) {
         errand = job;
         try {
-            suspend();
+            if (!handBack() && !runPinned(this::runErrandInPlace)) {
+                throw pinnedError("call on its loop's thread");
+            }
         } finally {
             errand = null;
         }
@@ -135,10 +150,54 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         }
     }
 
+    private void runErrandInPlace() {
+        scheduler.current = null;
+        runsPinnedErrand = true;
+        try {
+            runErrand(requireNonNull(errand));
+        } finally {
+            runsPinnedErrand = false;
+            scheduler.current = this;
+        }
+    }
+
+    /** On the task's thread: hands the baton back and waits for it. The caller holds it again even if this throws. */
+    public final void suspend() {
+        if (!handBack()) {
+            throw pinnedError("suspend");
+        }
+    }
+
+    private IllegalStateException pinnedError(String what) {
+        String forMonitor = " Use an AsyncLock, move the call out of it, or run on JDK 24 or later";
+        String cause = Mounting.pinningFrame()
+                .map(frame -> "the monitor that it holds at " + frame + "." + forMonitor)
+                .orElse(
+                        Mounting.MONITORS_PIN
+                                ? "synchronized code, a static initialiser or a native frame." + forMonitor
+                                : "a static initialiser or a native frame. Move the call out of it");
+        return new IllegalStateException(
+                "Task '" + body.name() + "' cannot " + what + " here: it is pinned to its thread by " + cause);
+    }
+
+    protected final boolean hasErrand() {
+        return errand != null;
+    }
+
+    /** While it does not run: whether it still occupies a carrier. */
+    public boolean isPinned() {
+        return runsPinnedErrand;
+    }
+
+    /** From any thread: fails a suspension that it has begun and that would keep its carrier. Returns whether it did. */
+    public boolean refuseIfPinned() {
+        return false;
+    }
+
     @Override
     public final void run() {
         try {
-            awaitBaton();
+            begin();
             body.runOnTaskThread();
         } finally {
             end();
@@ -147,18 +206,28 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
 
     @Override
     public final void uncaughtException(Thread dying, Throwable failure) {
-        Log.error("The thread of " + body.name() + " failed", failure);
+        if (holdsBaton()) {
+            body.endedBy(failure);
+        } else {
+            Log.error("The thread of " + body.name() + " failed", failure);
+        }
     }
 
-    /** On the task's thread: hands the baton back and waits for it. The caller holds it again even if this throws. */
-    public abstract void suspend();
+    /** As {@link #suspend}, but returns false if the thread is pinned. */
+    protected abstract boolean handBack();
+
+    /** For a thread that is pinned: runs {@code errand} as the loop's thread would, or returns false. */
+    protected boolean runPinned(Runnable errand) {
+        return false;
+    }
 
     protected abstract Thread newThread();
 
     /** On the loop's thread: returns when the task hands the baton back, whatever else it waits for meanwhile. */
     protected abstract void switchToTask();
 
-    protected abstract void awaitBaton();
+    /** On the task's thread: waits for the first resume. */
+    protected abstract void begin();
 
     /** Hands the baton back for good. */
     protected abstract void end();

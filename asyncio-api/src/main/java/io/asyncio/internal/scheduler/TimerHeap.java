@@ -42,7 +42,11 @@ final class TimerHeap {
         timer.heapIndex = Timer.NOT_QUEUED;
         heap[size] = null;
         if (heap.length > WORTH_TRIMMING && size < heap.length / 4) {
-            heap = Arrays.copyOf(heap, heap.length / 2);
+            try {
+                heap = Arrays.copyOf(heap, heap.length / 2);
+            } catch (OutOfMemoryError notNow) {
+                // The timer is out, and its caller must go on.
+            }
         }
     }
 
@@ -50,7 +54,7 @@ final class TimerHeap {
         for (int i = 0; i < size; i++) {
             heap[i].heapIndex = Timer.NOT_QUEUED;
         }
-        heap = new Timer[FIRST_CAPACITY];
+        Arrays.fill(heap, null);
         size = 0;
     }
 

@@ -1,35 +1,50 @@
 package io.asyncio.internal.scheduler;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The values of the context variables in one context. Copies share an array until one of them changes. */
+/** The values of the context variables in one context, by their serials. Copies share all that neither has changed. */
 public final class Variables {
-    private static final @Nullable Object[] NONE = {};
-    private static final ThreadLocal<Variables> OFF_LOOP = ThreadLocal.withInitial(Variables::new);
+    private static final int BITS = 3;
+    private static final int MASK = (1 << BITS) - 1;
 
-    /** Key, value, key, value. Never changed in place. */
-    private @Nullable Object[] pairs;
+    /** Empty until a variable is set: a value here would keep this library's classes loaded as long as the thread lives. */
+    private static final ThreadLocal<@Nullable Variables> OFF_LOOP = new ThreadLocal<>();
 
-    public Variables() {
-        this(NONE);
-    }
+    /** A trie that is never changed in place. Each level parts the serials by their next {@link #BITS} bits. */
+    private sealed interface Node {}
 
-    private Variables(@Nullable Object[] pairs) {
-        this.pairs = pairs;
-    }
+    private record Leaf(long serial, @Nullable Object value) implements Node {}
 
-    /** Those of the running task or callback, or else of the calling thread. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared.
+    private record Branch(@Nullable Node[] children) implements Node {}
+
+    private @Nullable Node root;
+
+    public Variables() {}
+
+    /** Those of the running task or callback, or else of the calling thread, to be read. */
     public static Variables current() {
         Scheduler scheduler = Scheduler.running();
-        return scheduler == null ? OFF_LOOP.get() : scheduler.variables();
+        Variables found = scheduler == null ? OFF_LOOP.get() : scheduler.variables();
+        return found != null ? found : new Variables();
     }
 
-    /** Makes {@code next} current, and returns what was. */
-    public static Variables swap(Variables next) {
+    /** As {@link #current}, to be changed. */
+    public static Variables currentToChange() {
+        Variables current = current();
+        swap(current);
+        return current;
+    }
+
+    /** Makes {@code next} current, and returns what was. Null is for a thread that has none. */
+    public static @Nullable Variables swap(@Nullable Variables next) {
         Scheduler scheduler = Scheduler.running();
         if (scheduler != null) {
-            return scheduler.swapVariables(next);
+            return scheduler.swapVariables(requireNonNull(next));
         }
         Variables previous = OFF_LOOP.get();
         OFF_LOOP.set(next);
@@ -37,40 +52,41 @@ public final class Variables {
     }
 
     public Variables copy() {
-        return new Variables(pairs);
+        Variables copy = new Variables();
+        copy.root = root;
+        return copy;
     }
 
-    public boolean has(Object key) {
-        return indexOf(key) < pairs.length;
-    }
-
-    public @Nullable Object get(Object key, @Nullable Object fallback) {
-        int index = indexOf(key);
-        return index < pairs.length ? pairs[index + 1] : fallback;
-    }
-
-    public void put(Object key, @Nullable Object value) {
-        int index = indexOf(key);
-        @Nullable Object[] changed = Arrays.copyOf(pairs, Math.max(pairs.length, index + 2));
-        changed[index] = key;
-        changed[index + 1] = value;
-        pairs = changed;
-    }
-
-    public void remove(Object key) {
-        int index = indexOf(key);
-        if (index < pairs.length) {
-            @Nullable Object[] changed = Arrays.copyOf(pairs, pairs.length - 2);
-            System.arraycopy(pairs, index + 2, changed, index, changed.length - index);
-            pairs = changed;
+    public @Nullable Object get(long serial, @Nullable Object fallback) {
+        Node node = root;
+        for (int shift = 0; node instanceof Branch branch; shift += BITS) {
+            node = branch.children[digit(serial, shift)];
         }
+        return node instanceof Leaf leaf && leaf.serial == serial ? leaf.value : fallback;
     }
 
-    private int indexOf(Object key) {
-        int index = 0;
-        while (index < pairs.length && pairs[index] != key) {
-            index += 2;
+    public void put(long serial, @Nullable Object value) {
+        root = replace(root, 0, serial, new Leaf(serial, value));
+    }
+
+    public void remove(long serial) {
+        root = replace(root, 0, serial, null);
+    }
+
+    private static @Nullable Node replace(@Nullable Node node, int shift, long serial, @Nullable Leaf with) {
+        if (node == null || (node instanceof Leaf leaf && leaf.serial == serial)) {
+            return with;
         }
-        return index;
+        @Nullable Node[] children = node instanceof Branch branch ? branch.children.clone() : new Node[MASK + 1];
+        if (node instanceof Leaf other) {
+            children[digit(other.serial, shift)] = other;
+        }
+        int index = digit(serial, shift);
+        children[index] = replace(children[index], shift + BITS, serial, with);
+        return with == null && Arrays.stream(children).allMatch(Objects::isNull) ? null : new Branch(children);
+    }
+
+    private static int digit(long serial, int shift) {
+        return (int) (serial >>> shift) & MASK;
     }
 }

@@ -11,6 +11,7 @@ import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
@@ -62,7 +63,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     InputHolder.Handler handler = InputHolder.Handler.NONE;
 
-    private final Runnable sync = this::runScheduledSync;
+    private final Job sync = Job.repeatable(this::runScheduledSync);
     private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
     private boolean writingPaused;
@@ -387,8 +388,13 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     private void runScheduledSync() {
         syncScheduled = false;
-        if (syncWanted) {
-            sync();
+        try {
+            if (syncWanted) {
+                sync();
+            }
+        } catch (Error perhapsPassing) {
+            syncWanted = true;
+            throw perhapsPassing;
         }
     }
 
@@ -484,8 +490,8 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     final void deliverSoon() {
         if (!deliveryScheduled && mayDeliver() && hasHeld()) {
-            deliveryScheduled = true;
             scheduler.soon(this::deliverSome);
+            deliveryScheduled = true;
         }
     }
 
@@ -566,7 +572,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     final void callbackFailed(P target, String name, Throwable thrown) {
-        report(target.getClass().getName() + "." + name + " failed on " + this, thrown);
+        try {
+            report(target.getClass().getName() + "." + name + " failed on " + this, thrown);
+        } catch (OutOfMemoryError shortage) {
+            Log.missed(thrown);
+        }
         afterCallbackFailure(thrown);
     }
 
@@ -599,10 +609,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             ending = how == Ending.CUT && ending != Ending.LEAVE ? how : ending;
             return;
         }
+        // First, so that a lack of memory cannot leave it half ended.
+        Job finishing = Job.of(this::finish);
         ending = how;
         failure = cause != null ? cause : failure;
         stopOutput(Phase.ENDED);
-        scheduler.soon(this::finish);
+        scheduler.enqueue(finishing);
         if (account != null) {
             updateAccount();
         }
@@ -647,6 +659,22 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             failure = new SocketException("Lost " + this + ": " + reason);
         }
         terminate(reason, phase == Phase.OPENING ? Ending.ABORT : Ending.END);
+    }
+
+    @Override
+    public final long sendForExit() {
+        if (phase.takesOutput()) {
+            wire().retrySend();
+            push();
+        }
+        return writeBufferSize();
+    }
+
+    @Override
+    public final void exit() {
+        if (isClosing() || writeBufferSize() > 0) {
+            terminate("the program called System.exit");
+        }
     }
 
     final void terminate(String reason, Ending ifAllSent) {

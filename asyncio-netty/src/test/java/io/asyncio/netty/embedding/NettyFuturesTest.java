@@ -26,6 +26,7 @@ import java.io.IOException;
 import java.nio.channels.ClosedChannelException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -84,8 +85,7 @@ final class NettyFuturesTest {
             Promise<Integer> cancelled = netty.newPromise();
             Future<Integer> wrapped = NettyFutures.wrap(cancelled);
             cancelled.cancel(false);
-            waitAll(List.of(wrapped));
-            assertTrue(wrapped.isCancelled());
+            assertThrows(CancellationException.class, wrapped::await);
         });
     }
 

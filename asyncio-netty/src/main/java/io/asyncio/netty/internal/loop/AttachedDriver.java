@@ -1,5 +1,8 @@
 package io.asyncio.netty.internal.loop;
 
+import io.asyncio.internal.log.Log;
+import io.asyncio.internal.log.Shortage;
+import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.netty.channel.EventLoop;
@@ -19,13 +22,18 @@ public final class AttachedDriver implements NettyDriver {
     private static final long SENTINEL_DAYS = 100 * 365;
 
     private final EventLoop netty;
-    private final Runnable turn = this::turn;
+    private final Runnable turn = sparingHost(this::turn);
+    private final Runnable wake = sparingHost(this::workAdded);
+    private final Runnable ring = sparingHost(this::ring);
 
     /** An {@link EmbeddedChannel}'s loop has no thread: it claims every caller. We take the one that attached. */
     private final @Nullable Thread borrowedThread;
 
     @SuppressWarnings("NullAway.Init") // Set by start, before any other call.
     private Scheduler scheduler;
+
+    /** Stands in for a host's thread that has died without notice. */
+    private volatile @Nullable Thread heir;
 
     private boolean turnScheduled;
     private @Nullable ScheduledFuture<?> alarm;
@@ -64,7 +72,9 @@ public final class AttachedDriver implements NettyDriver {
 
     @Override
     public boolean isLoopThread() {
-        return borrowedThread == null ? netty.inEventLoop() : borrowedThread == Thread.currentThread();
+        return borrowedThread == null
+                ? netty.inEventLoop() || heir == Thread.currentThread()
+                : borrowedThread == Thread.currentThread();
     }
 
     @Override
@@ -77,18 +87,59 @@ public final class AttachedDriver implements NettyDriver {
         if (turnScheduled) {
             return;
         }
-        turnScheduled = true;
         if (borrowedThread != null) {
+            turnScheduled = true;
             // So that one runPendingTasks runs all that there is to run.
             execute(turn);
         } else {
             schedule(turn, 0);
+            turnScheduled = true;
         }
     }
 
     @Override
     public void wakeUp() {
-        execute(this::workAdded);
+        execute(wake);
+    }
+
+    @Override
+    public void inspect(boolean overdue) {
+        if (borrowedThread != null || heir != null) {
+            return;
+        }
+        if (hasHostDied()) {
+            Thread closer = Pools.newThread("asyncio-heir", () -> endLoudly("its host has died", null));
+            heir = closer;
+            closer.start();
+        } else if (overdue || scheduler.causeOfRuin() != null) {
+            execute(sparingHost(() -> {
+                clearAlarm();
+                turn();
+            }));
+        }
+    }
+
+    /** A loop that runs out of memory as it shuts down never counts as terminated. */
+    private boolean hasHostDied() {
+        Thread last = scheduler.loopThread();
+        return netty.isTerminated()
+                || (last != null && !last.isAlive() && (netty.isShuttingDown() || netty.inEventLoop(last)));
+    }
+
+    private void endLoudly(String reason, @Nullable Throwable cause) {
+        scheduler.owner().closeWithHost();
+        Log.error(scheduler + " was closed, with its tasks and connections, because " + reason, cause);
+    }
+
+    /** Netty would log a lack of memory, fail at that too, and end its loop. The watchdog has the next pass run. */
+    private static Runnable sparingHost(Runnable work) {
+        return () -> {
+            try {
+                work.run();
+            } catch (OutOfMemoryError shortage) {
+                Log.missed(shortage);
+            }
+        };
     }
 
     private void turn() {
@@ -96,12 +147,18 @@ public final class AttachedDriver implements NettyDriver {
         // An EmbeddedChannel runs its tasks inside a write or a close, so this can come in the middle of a callback.
         if (scheduler.isTurning() || !scheduler.isBetweenCallbacks()) {
             if (!scheduler.isClosed()) {
-                schedule(this::workAdded, 0);
+                schedule(wake, 0);
             }
             return;
         }
         scheduler.runTimers();
         scheduler.runReady();
+        Throwable ruin = scheduler.causeOfRuin();
+        if (ruin != null) {
+            Shortage.awaitRoom();
+            endLoudly("its own work failed for lack of memory. Attach again to go on", ruin);
+            return;
+        }
         long nanos = scheduler.pollNanos();
         if (nanos == 0) {
             workAdded();
@@ -117,10 +174,18 @@ public final class AttachedDriver implements NettyDriver {
             if (alarmTime - time <= 0) {
                 return;
             }
-            alarm.cancel(false);
+            clearAlarm();
         }
+        alarm = schedule(ring, nanos);
         alarmTime = time;
-        alarm = schedule(this::ring, nanos);
+    }
+
+    private void clearAlarm() {
+        ScheduledFuture<?> set = alarm;
+        alarm = null;
+        if (set != null) {
+            set.cancel(false);
+        }
     }
 
     private void ring() {

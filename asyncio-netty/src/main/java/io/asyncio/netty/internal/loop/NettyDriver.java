@@ -1,52 +1,49 @@
 package io.asyncio.netty.internal.loop;
 
 import io.asyncio.internal.scheduler.Driver;
-import io.asyncio.internal.scheduler.Operation;
-import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.Foreign;
 import io.netty.channel.ChannelFuture;
+import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.FutureListener;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A driver whose thread is that of a Netty loop. */
 public interface NettyDriver extends Driver {
     io.netty.channel.EventLoop netty();
 
-    /** Cancelling either cancels the other, except that a channel's {@code closeFuture} is left alone. */
     @Override
-    default <T extends @Nullable Object> @Nullable Operation<T> follow(
-            Scheduler scheduler, java.util.concurrent.Future<T> foreign) {
-        if (!(foreign instanceof io.netty.util.concurrent.Future<T> source)) {
+    default <T extends @Nullable Object> @Nullable Foreign<T> adapt(java.util.concurrent.Future<T> future) {
+        if (!(future instanceof Future<T> source)) {
             return null;
         }
-        Operation<T> follower = new Operation<>();
-        if (source.isDone()) {
-            copy(source, follower);
-            return follower;
-        }
-        FutureListener<T> listener = done -> copy(source, follower);
-        source.addListener(listener);
-        follower.whenComplete((result, failure) -> {
-            if (!source.isDone()) {
-                scheduler.soon(() -> {
-                    source.removeListener(listener);
-                    if (!(source instanceof ChannelFuture ofChannel
-                            && ofChannel == ofChannel.channel().closeFuture())) {
-                        source.cancel(false);
-                    }
-                });
-            }
-        });
-        return follower;
-    }
+        return new Foreign<>() {
+            private FutureListener<T> added = done -> {};
 
-    private static <T extends @Nullable Object> void copy(
-            io.netty.util.concurrent.Future<T> done, Operation<T> follower) {
-        if (done.isSuccess()) {
-            follower.complete(done.getNow());
-        } else if (done.isCancelled()) {
-            follower.giveUp(null);
-        } else {
-            follower.completeExceptionally(done.cause());
-        }
+            @Override
+            public void listen(BiConsumer<T, @Nullable Throwable> listener) {
+                if (source.isDone()) {
+                    listener.accept(source.getNow(), source.cause());
+                } else {
+                    added = done -> listener.accept(done.getNow(), done.cause());
+                    source.addListener(added);
+                }
+            }
+
+            @Override
+            public boolean stopListening() {
+                source.removeListener(added);
+                return true;
+            }
+
+            /** A channel's {@code closeFuture} is everyone's, and is left alone. */
+            @Override
+            public void cancel() {
+                if (!(source instanceof ChannelFuture ofChannel
+                        && ofChannel == ofChannel.channel().closeFuture())) {
+                    source.cancel(false);
+                }
+            }
+        };
     }
 }

@@ -19,14 +19,17 @@ interface Outlet {
     /** Takes from {@code message} what the kernel has room for, and returns how many bytes that was. */
     int write(Object message) throws IOException;
 
-    /** Null for io_uring, which sends in batches, and for a kind of channel that may write in a way of its own. */
+    /** Null for a kind of channel that may write in a way of its own. */
     static @Nullable Outlet of(Channel channel) {
         // By name, since the native back ends may be absent, and a subclass must not match.
         return switch (channel.getClass().getName()) {
             case "io.netty.channel.socket.nio.NioSocketChannel", "io.netty.channel.socket.nio.NioDomainSocketChannel" ->
                 ofBytes(((WritableByteChannel)
                         ((AbstractNioChannel) channel).unsafe().ch())::write);
-            case "io.netty.channel.epoll.EpollSocketChannel", "io.netty.channel.epoll.EpollDomainSocketChannel" ->
+            case "io.netty.channel.epoll.EpollSocketChannel",
+                    "io.netty.channel.epoll.EpollDomainSocketChannel",
+                    "io.netty.channel.uring.IoUringSocketChannel",
+                    "io.netty.channel.uring.IoUringDomainSocketChannel" ->
                 ofBytes(bytes -> ((UnixChannel) channel).fd().write(bytes, bytes.position(), bytes.limit()));
             case "io.netty.channel.socket.nio.NioDatagramChannel" ->
                 ofPackets((DatagramChannel)

@@ -5,6 +5,7 @@ import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
@@ -344,12 +345,21 @@ final class Receiver extends ChannelDuplexHandler {
     }
 
     private void fail(Throwable cause) {
-        if (!(cause instanceof IOException)) {
-            scheduler.report("The pipeline of " + ctx.channel() + " failed", cause);
-        }
         input = Input.CUT;
-        events.wireEnded(cause);
-        wire.end(Ending.CUT, false);
+        try {
+            if (!(cause instanceof IOException)) {
+                scheduler.report("The pipeline of " + ctx.channel() + " failed", cause);
+            }
+        } catch (OutOfMemoryError shortage) {
+            Log.missed(cause);
+        }
+        try {
+            events.wireEnded(cause);
+            wire.end(Ending.CUT, false);
+        } catch (OutOfMemoryError shortage) {
+            // Netty would only log it, and the reader would never learn that its input has ended.
+            scheduler.ruin(shortage);
+        }
     }
 
     /** Another handler closes the channel. */

@@ -3,6 +3,7 @@ package io.asyncio.netty.internal.wire;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelException;
@@ -36,6 +37,8 @@ final class Sender {
     private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
     private final @Nullable Outlet outlet;
+    private final Resources resources;
+    private final boolean sendsLater;
     private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
@@ -61,6 +64,8 @@ final class Sender {
         this.events = events;
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
+        this.resources = kit.scheduler.resources();
+        this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
         this.guards = kit.isOnHostsLoop();
     }
 
@@ -77,7 +82,7 @@ final class Sender {
 
     /** Whether even a send that the kernel has room for takes until the next poll. */
     boolean sendsLater() {
-        return ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
+        return sendsLater;
     }
 
     /** A host that shuts down closes its channels past every handler, which must not make an end of half a reply. */
@@ -208,7 +213,13 @@ final class Sender {
     void send(Object message, long size, boolean flush) {
         used = true;
         long left = size;
-        if (flush && size > 0 && outlet != null && isFirst() && isQueueEmpty()) {
+        // One batch costs io_uring less than a call for each socket, as long as another poll will come.
+        if (flush
+                && size > 0
+                && outlet != null
+                && isFirst()
+                && isQueueEmpty()
+                && (!sendsLater || resources.isExiting())) {
             try {
                 left -= outlet.write(message);
             } catch (IOException failure) {

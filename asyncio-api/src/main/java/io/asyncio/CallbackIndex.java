@@ -1,0 +1,49 @@
+package io.asyncio;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The done callbacks of a pending future, from the first removal on, so that no further one needs a search. */
+final class CallbackIndex {
+    /** One call of {@code addDoneCallback}. */
+    static final class Registration extends Waiter {
+        private final DoneCallback<?> callback;
+        private final Callbacks.Soon handle;
+
+        Registration(DoneCallback<?> callback, Callbacks.Soon handle) {
+            this.callback = requireNonNull(callback, "callback");
+            this.handle = handle;
+        }
+
+        @Override
+        protected void run() {
+            handle.run();
+        }
+    }
+
+    private final Map<DoneCallback<?>, List<Waiter>> byCallback = new HashMap<>();
+
+    CallbackIndex(@Nullable Waiter first) {
+        for (Waiter waiter = first; waiter != null; waiter = waiter.next) {
+            if (waiter instanceof Registration registration) {
+                add(registration);
+            }
+        }
+    }
+
+    void add(Registration registration) {
+        byCallback
+                .computeIfAbsent(registration.callback, absent -> new ArrayList<>(1))
+                .add(registration);
+    }
+
+    List<Waiter> take(DoneCallback<?> callback) {
+        return requireNonNullElse(byCallback.remove(callback), List.of());
+    }
+}

@@ -1,0 +1,53 @@
+package io.asyncio;
+
+import io.asyncio.internal.diagnosis.Traces;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * Finds the failures of clean-up that ride on a cancellation. In Python they take its place. Java's try-with-resources
+ * only adds them as suppressed, and whoever swallows the cancellation would drop them.
+ */
+final class Cancellations {
+    private Cancellations() {}
+
+    static boolean isOne(Throwable thrown) {
+        return thrown instanceof CancelledError || thrown instanceof LoopClosedError;
+    }
+
+    /** {@code thrown}, unless it is a cancellation during which a {@code close()} failed: then that failure. */
+    static Throwable orItsCleanUpFailure(Throwable thrown) {
+        if (!isOne(thrown) || thrown.getSuppressed().length == 0) {
+            return thrown;
+        }
+        List<Throwable> failures = new ArrayList<>();
+        collect(thrown, failures, Collections.newSetFromMap(new IdentityHashMap<>()));
+        if (failures.isEmpty()) {
+            return thrown;
+        }
+        Throwable first = failures.get(0);
+        failures.stream().filter(other -> other != first).forEach(first::addSuppressed);
+        Traces.note(first, "in the clean-up after a cancellation", Traces.leadWithUser(thrown));
+        return first;
+    }
+
+    private static void collect(Throwable cancellation, List<Throwable> failures, Set<Throwable> seen) {
+        List<Throwable> suppressed = Traces.suppressedIn(cancellation);
+        int from = 0;
+        // Several tasks can get the same error from one gather, and each fails only by its own clean-up.
+        if (cancellation instanceof CancelledError shared) {
+            from = shared.suppressedTaken;
+            shared.suppressedTaken = suppressed.size();
+        }
+        for (Throwable each : suppressed.subList(Math.min(from, suppressed.size()), suppressed.size())) {
+            if (!isOne(each)) {
+                failures.add(each);
+            } else if (seen.add(each)) {
+                collect(each, failures, seen);
+            }
+        }
+    }
+}
