@@ -35,7 +35,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2027-01-01T00:00:00Z</project.build.outputTimestamp>
     <netty.version>4.2.21.Final</netty.version>
-    <!-- JVM flags for the tests; the jdk24 profile fills them in. -->
+    <!-- JVM flags for the tests; the jdk21 profile fills them in. -->
     <test.jvm.flags/>
   </properties>
 
@@ -227,7 +227,7 @@
             <configuration>
               <failOnWarning>${lint.strict}</failOnWarning>
               <compilerArgs>
-                <arg>-Xlint:all,-classfile,-processing,-serial,-try</arg>
+                <arg>-Xlint:all,-classfile,-exports,-processing,-serial,-try</arg>
                 <arg>-XDcompilePolicy=simple</arg>
                 <arg>--should-stop=ifError=FLOW</arg>
               </compilerArgs>

@@ -2,7 +2,9 @@
 @SuppressWarnings("module") // The adapter's module is compiled after this one.
 module io.asyncio {
     requires static transitive org.jspecify;
+    requires static com.google.errorprone.annotations;
     requires static jdk.jfr;
+    requires static org.junit.jupiter.api;
     requires java.management;
     requires jdk.unsupported; // For sun.misc.Signal.
 
@@ -34,6 +36,9 @@ module io.asyncio {
             io.asyncio.netty;
     exports io.asyncio.internal.transport to
             io.asyncio.netty;
+
+    opens io.asyncio.testing to
+            org.junit.platform.commons;
 
     uses io.asyncio.internal.provider.LoopProvider;
     uses io.asyncio.internal.tls.PemParser;

@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.internal.os.ExitGuard;
 import io.asyncio.internal.scheduler.Foreign;
 import java.time.Duration;
@@ -92,13 +93,13 @@ public final class Asyncio {
         return Subscription.follow(Task.current("await").loop, stage).await();
     }
 
-    /** Suspends as {@link #await(CompletionStage)} does. */
-    public static <T extends @Nullable Object> T await(CompletableFuture<T> future) throws Exception {
-        return await((CompletionStage<T>) future);
-    }
-
-    /** Suspends until a Netty future is done. Cancelling the task cancels it, unless it is a channel's close future. */
-    public static <T extends @Nullable Object> T await(java.util.concurrent.Future<T> future) throws Exception {
+    /**
+     * Suspends until a Netty future is done. Cancelling the task cancels it, unless it is a channel's close future.
+     *
+     * @param none leave it out. It makes this the last choice for a future that is also a {@link CompletionStage}.
+     */
+    public static <T extends @Nullable Object> T await(java.util.concurrent.Future<T> future, Void... none)
+            throws Exception {
         Task.current("await");
         return wrapFuture(future).await();
     }
@@ -140,6 +141,11 @@ public final class Asyncio {
         return awaitable instanceof Future<T> future ? future : getEventLoop().createTask(awaitable);
     }
 
+    /** As {@link #ensureFuture(Awaitable)}, for a body with no value. */
+    public static Future<@Nullable Void> ensureFuture(Action body) {
+        return getEventLoop().createTask(body);
+    }
+
     /** The calling task, or null in a callback. Throws {@link IllegalStateException} if no loop is running. */
     public static @Nullable Task<?> currentTask() {
         getRunningLoop();
@@ -160,12 +166,53 @@ public final class Asyncio {
         group.run(() -> body.run(group));
     }
 
+    /**
+     * Suspends as {@link #withTaskGroup} does, and returns the body's value. The first failure, of the body or of a task,
+     * is thrown as itself, with the others as suppressed.
+     */
+    public static <T extends @Nullable Object> T withTaskScope(Step<TaskGroup, T> body) throws Exception {
+        TaskGroup group = new TaskGroup();
+        try {
+            return group.run(() -> body.apply(group));
+        } catch (ExceptionGroup failures) {
+            Joined.throwFirst(failures.exceptions());
+            throw failures;
+        }
+    }
+
+    /**
+     * Suspends as {@link #withTaskScope(Step)} does, for a block with no value.
+     *
+     * @param none leave it out. It makes this the last choice for a lambda that could have a value.
+     */
+    public static void withTaskScope(TaskGroup.Scope body, Void... none) throws Exception {
+        withTaskScope(group -> {
+            body.run(group);
+            return true;
+        });
+    }
+
+    /**
+     * Runs {@code body} in the calling task, and suspends whenever it does, but no cancellation or timeout from outside
+     * reaches it. One that comes meanwhile is thrown at the task's next suspension after it. Timeouts and groups inside
+     * the body work as usual, and it should have a timeout.
+     */
+    public static <T extends @Nullable Object, X extends Exception> T uncancellable(Body<T, X> body) throws X {
+        return Task.current("uncancellable").runUncancellable(Waiting.checked("uncancellable", body));
+    }
+
+    /** Suspends as {@link #uncancellable(Body)} does, for a body with no value. */
+    public static <X extends Exception> void uncancellable(VoidBody<X> body) throws X {
+        uncancellable(Bodies.of(body));
+    }
+
     // Several at once
 
     /**
      * A future of the results of {@code parts}, in their order. Lambdas are started as tasks. The first failure fails
      * it at once, and the other parts run on; a task group would cancel them. Cancelling it cancels the parts.
      */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<List<T>> gather(
             Collection<? extends Awaitable<? extends T>> parts) {
         return Gathering.results(parts);
@@ -174,11 +221,25 @@ public final class Asyncio {
     /** As {@link #gather(Collection)}. */
     @SafeVarargs
     @SuppressWarnings("varargs")
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<List<T>> gather(Awaitable<? extends T>... parts) {
         return Gathering.results(Arrays.asList(parts));
     }
 
+    /** As {@link #gather(Collection)}, where some parts have no value. Those give null. */
+    @CheckReturnValue
+    public static Future<List<@Nullable Object>> gather(Iterable<? extends Action> parts) {
+        return Gathering.results(Bodies.ofAll(parts));
+    }
+
+    /** As {@link #gather(Iterable)}. */
+    @CheckReturnValue
+    public static Future<List<@Nullable Object>> gather(Action... parts) {
+        return gather(Arrays.asList(parts));
+    }
+
     /** As {@link #gather(Collection)}, but waits for every part and gives each one's result or exception. */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<List<Settled<T>>> gatherSettled(
             Collection<? extends Awaitable<? extends T>> parts) {
         return Gathering.settled(parts);
@@ -187,8 +248,55 @@ public final class Asyncio {
     /** As {@link #gatherSettled(Collection)}. */
     @SafeVarargs
     @SuppressWarnings("varargs")
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<List<Settled<T>>> gatherSettled(Awaitable<? extends T>... parts) {
         return Gathering.settled(Arrays.asList(parts));
+    }
+
+    /** As {@link #gatherSettled(Collection)}, where some parts have no value. */
+    @CheckReturnValue
+    public static Future<List<Settled<@Nullable Object>>> gatherSettled(Iterable<? extends Action> parts) {
+        return Gathering.settled(Bodies.ofAll(parts));
+    }
+
+    /** As {@link #gatherSettled(Iterable)}. */
+    @CheckReturnValue
+    public static Future<List<Settled<@Nullable Object>>> gatherSettled(Action... parts) {
+        return gatherSettled(Arrays.asList(parts));
+    }
+
+    /**
+     * Suspends until the first of {@code parts} is done, cancels the others and waits for them, and gives the first's
+     * result or exception. Lambdas are started as tasks. Cancelling the caller cancels them all, and waits for them.
+     *
+     * <p>If a loser fails all the same, that is thrown, or suppressed if the first failed. A loser's result is dropped, so
+     * to take one item from several queues use {@link io.asyncio.sync.Select}.
+     */
+    public static <T extends @Nullable Object> T race(Collection<? extends Awaitable<? extends T>> parts)
+            throws Exception {
+        return Waiting.race(parts);
+    }
+
+    /** Suspends as {@link #race(Collection)} does. */
+    @SafeVarargs
+    @SuppressWarnings("varargs")
+    public static <T extends @Nullable Object> T race(Awaitable<? extends T>... parts) throws Exception {
+        return Waiting.race(Arrays.asList(parts));
+    }
+
+    /** Suspends as {@link #race(Collection)} does, where some parts have no value. */
+    public static void race(Action... parts) throws Exception {
+        Waiting.<@Nullable Object>race(Bodies.ofAll(Arrays.asList(parts)));
+    }
+
+    /**
+     * The futures themselves, to be iterated once: {@code next} suspends until another is done. Cancelling the task, or
+     * leaving the loop early, leaves them running.
+     */
+    @CheckReturnValue
+    public static <F extends Future<?>> Iterable<F> inCompletionOrder(Collection<? extends F> futures) {
+        Iterator<F> done = Waiting.inCompletionOrder(futures);
+        return () -> done;
     }
 
     /** Suspends until all of {@code futures} are done. Cancelling the task leaves them running. */
@@ -228,12 +336,14 @@ public final class Asyncio {
      * Starts {@code parts}, and gives one awaitable for each, to be iterated once. Awaiting one suspends until the next
      * part is done and gives its outcome. Cancelling the task, or leaving the loop early, leaves the parts running.
      */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Iterable<Awaitable<T>> asCompleted(
             Collection<? extends Awaitable<? extends T>> parts) {
         return asCompleted(parts, null);
     }
 
     /** As {@link #asCompleted(Collection)}. Once the time is up, the remaining awaitables throw a timeout. */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Iterable<Awaitable<T>> asCompleted(
             Collection<? extends Awaitable<? extends T>> parts, @Nullable Duration timeout) {
         Iterator<Awaitable<T>> completions = new Completions<>(parts, timeout);
@@ -244,10 +354,23 @@ public final class Asyncio {
      * A future with the outcome of {@code awaitable}, which runs on if that future is cancelled. A failure that then has
      * nobody to go to is reported at once.
      */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<T> shield(Awaitable<T> awaitable) {
         Future<T> inner = ensureFuture(awaitable);
         inner.loop.scheduler().checkThread("shield");
         return Shield.around(inner);
+    }
+
+    /** As {@link #shield(Awaitable)}, for a body with no value. */
+    @CheckReturnValue
+    public static Future<@Nullable Void> shield(Action body) {
+        return shield(ensureFuture(body));
+    }
+
+    /** As {@link #shield(Awaitable)}, for a stage that others rely on. */
+    @CheckReturnValue
+    public static <T extends @Nullable Object> Future<T> shield(CompletionStage<T> stage) {
+        return shield(wrapFuture(stage));
     }
 
     // Timeouts
@@ -300,15 +423,13 @@ public final class Asyncio {
         return waitFor(Subscription.follow(Task.current("waitFor").loop, stage), timeout);
     }
 
-    /** Suspends as {@link #waitFor(CompletionStage, Duration)} does. */
-    public static <T extends @Nullable Object> T waitFor(CompletableFuture<T> future, @Nullable Duration timeout)
-            throws Exception {
-        return waitFor((CompletionStage<T>) future, timeout);
-    }
-
-    /** Suspends as {@link #waitFor(Awaitable, Duration)} does, for a Netty future. */
+    /**
+     * Suspends as {@link #waitFor(Awaitable, Duration)} does, for a Netty future.
+     *
+     * @param none leave it out. It makes this the last choice for a future that is also a {@link CompletionStage}.
+     */
     public static <T extends @Nullable Object> T waitFor(
-            java.util.concurrent.Future<T> future, @Nullable Duration timeout) throws Exception {
+            java.util.concurrent.Future<T> future, @Nullable Duration timeout, Void... none) throws Exception {
         Task.current("waitFor");
         return waitFor(wrapFuture(future), timeout);
     }
@@ -331,21 +452,39 @@ public final class Asyncio {
     }
 
     /**
+     * Suspends as {@link #toThread(Callable)} does, but cancelling the task also interrupts the work. The task does not
+     * wait for the work to end.
+     */
+    public static <T extends @Nullable Object> T toThreadInterruptibly(Callable<T> work) throws Exception {
+        EventLoop loop = Task.current("toThreadInterruptibly").loop;
+        Context context = Context.copyCurrent();
+        return Work.startInterruptible(loop, loop.defaultExecutor.get(), () -> context.run(work::call))
+                .await();
+    }
+
+    /** Suspends as {@link #toThreadInterruptibly(Callable)} does, for work with no value. */
+    public static void toThreadInterruptibly(Action work) throws Exception {
+        toThreadInterruptibly(Bodies.of(work)::await);
+    }
+
+    /**
      * A future of the current loop that follows {@code stage}. Cancelling it cancels the stage. If anyone else cancels
      * that, it fails with a {@link CancellationException}.
      */
+    @CheckReturnValue
     public static <T extends @Nullable Object> Future<T> wrapFuture(CompletionStage<T> stage) {
         return Subscription.follow(getEventLoop(), stage);
     }
 
-    /** As {@link #wrapFuture(CompletionStage)}. */
-    public static <T extends @Nullable Object> Future<T> wrapFuture(CompletableFuture<T> future) {
-        return wrapFuture((CompletionStage<T>) future);
-    }
-
-    /** As {@link #wrapFuture(CompletionStage)}, for a Netty future. One that can only be polled is refused. */
+    /**
+     * As {@link #wrapFuture(CompletionStage)}, for a Netty future. One that can only be polled is refused.
+     *
+     * @param none leave it out. It makes this the last choice for a future that is also a {@link CompletionStage}.
+     */
     @SuppressWarnings("unchecked") // A future that is also a stage has one result.
-    public static <T extends @Nullable Object> Future<T> wrapFuture(java.util.concurrent.Future<T> future) {
+    @CheckReturnValue
+    public static <T extends @Nullable Object> Future<T> wrapFuture(
+            java.util.concurrent.Future<T> future, Void... none) {
         if (future instanceof CompletionStage<?> stage) {
             return wrapFuture((CompletionStage<T>) stage);
         }

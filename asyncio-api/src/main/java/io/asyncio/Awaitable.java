@@ -8,4 +8,4 @@ import org.jspecify.annotations.Nullable;
  * @param <T> its result
  */
 @FunctionalInterface
-public interface Awaitable<T extends @Nullable Object> extends Body<T, Exception> {}
+public interface Awaitable<T extends @Nullable Object> extends Body<T, Exception>, Action {}

@@ -35,14 +35,10 @@ final class Cancellations {
     }
 
     private static void collect(Throwable cancellation, List<Throwable> failures, Set<Throwable> seen) {
-        List<Throwable> suppressed = Traces.suppressedIn(cancellation);
-        int from = 0;
-        // Several tasks can get the same error from one gather, and each fails only by its own clean-up.
-        if (cancellation instanceof CancelledError shared) {
-            from = shared.suppressedTaken;
-            shared.suppressedTaken = suppressed.size();
-        }
-        for (Throwable each : suppressed.subList(Math.min(from, suppressed.size()), suppressed.size())) {
+        for (Throwable each : Traces.suppressedIn(cancellation)) {
+            if (cancellation instanceof CancelledError error && each == error.overtaken) {
+                continue;
+            }
             if (!isOne(each)) {
                 failures.add(each);
             } else if (seen.add(each)) {

@@ -9,8 +9,9 @@ import org.jspecify.annotations.Nullable;
  * task group or the task.
  */
 public final class CancelledError extends Error {
-    /** How many of the suppressed exceptions are no failures of clean-up, or have been thrown as such. */
-    int suppressedTaken;
+    /** What the task's future had failed with already. It is suppressed here, but is no failure of clean-up. */
+    @Nullable
+    Throwable overtaken;
 
     /** One with no message. */
     public CancelledError() {}

@@ -14,7 +14,9 @@ import org.jspecify.annotations.Nullable;
 /** What {@link Asyncio#asCompleted} returns: one awaitable for each part, giving the next outcome to come. */
 final class Completions<T extends @Nullable Object> implements Iterator<Awaitable<T>>, Tether.Combinator {
     private final EventLoop loop;
-    private final Tether tether = new Tether(this);
+    /** Never tight: a loop that is left early tells nobody, so only whoever iterates keeps this. */
+    private final Tether tether;
+
     private final @Nullable Task<?> caller = Task.currentOrNull();
     private final IdentityHashMap<Future<?>, Future<? extends T>> unfinished = new IdentityHashMap<>();
     private final ArrayDeque<Awaitable<? extends T>> outcomes = new ArrayDeque<>();
@@ -25,6 +27,7 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
     Completions(Collection<? extends Awaitable<? extends T>> awaitables, @Nullable Duration timeout) {
         loop = Gathering.loopOf(awaitables);
         loop.scheduler().checkThread("asCompleted");
+        tether = new Tether(this, loop);
         for (Awaitable<? extends T> awaitable : awaitables) {
             Future<? extends T> part = loop.ensureFuture(awaitable);
             if (unfinished.putIfAbsent(part, part) == null) {
@@ -33,8 +36,6 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
         }
         left = unfinished.size();
         timer = left == 0 || timeout == null ? null : loop.callLater(timeout, alarm(tether, timeout));
-        // Only whoever iterates keeps it: a loop that is left early tells nobody.
-        tether.setTight(false, loop);
     }
 
     private static Action alarm(Tether tether, Duration timeout) {
@@ -58,7 +59,7 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
     @Override
     public Awaitable<T> next() {
         if (left == 0) {
-            throw new NoSuchElementException("asCompleted has given one awaitable for each of its parts");
+            throw new NoSuchElementException("Each of the parts has been given already");
         }
         left--;
         return this::take;
@@ -101,8 +102,23 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
         }
     }
 
+    /** Suspends until the next part is done. A cancelled call does not count. */
+    Awaitable<? extends T> nextDone() {
+        next();
+        try {
+            return awaitOutcome("inCompletionOrder");
+        } catch (Throwable cancelled) {
+            left++;
+            throw cancelled;
+        }
+    }
+
     private T take() throws Exception {
-        Task.current("An awaitable of asCompleted");
+        return awaitOutcome("An awaitable of asCompleted").await();
+    }
+
+    private Awaitable<? extends T> awaitOutcome(String call) {
+        Task.current(call);
         while (outcomes.isEmpty()) {
             Future<@Nullable Void> taker = loop.createFuture();
             takers.add(taker);
@@ -116,6 +132,6 @@ final class Completions<T extends @Nullable Object> implements Iterator<Awaitabl
                 throw cancelled;
             }
         }
-        return outcomes.removeFirst().await();
+        return outcomes.removeFirst();
     }
 }

@@ -3,6 +3,7 @@ package io.asyncio;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.os.Workers;
 import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -35,6 +36,10 @@ final class DefaultExecutor {
             own = true;
         }
         return executor;
+    }
+
+    boolean isOwn(Executor given) {
+        return own && given == executor;
     }
 
     void set(ExecutorService replacement) {

@@ -343,6 +343,15 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         return Work.start(this, executor != null ? executor : defaultExecutor.get(), work);
     }
 
+    /**
+     * As {@link #runInExecutor(Executor, Callable)}, for work with no value.
+     *
+     * @param none leave it out. It makes this the last choice for a method reference that could have a value.
+     */
+    public final Future<@Nullable Void> runInExecutor(@Nullable Executor executor, Action work, Void... none) {
+        return runInExecutor(executor, Bodies.of(work)::await);
+    }
+
     /** Replaces the default executor, which has four threads more than there are cores. Closing shuts it down. */
     public final void setDefaultExecutor(ExecutorService executor) {
         checkUsable("EventLoop.setDefaultExecutor");

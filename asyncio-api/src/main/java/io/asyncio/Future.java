@@ -114,6 +114,10 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      */
     public final T result() throws Exception {
         Throwable exception = exception();
+        if (exception instanceof CancelledError passedOn) {
+            // One of its own for each reader, whose clean-up may add its failures to it.
+            throw new CancelledError(passedOn.getMessage());
+        }
         if (exception != null) {
             throw Failures.rethrow(exception);
         }

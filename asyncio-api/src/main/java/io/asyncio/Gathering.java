@@ -17,7 +17,7 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
     private final List<Future<? extends T>> parts = new ArrayList<>();
     private final boolean failFast;
     private final Function<Future<? extends T>, E> element;
-    private final Tether tether = new Tether(this);
+    private final Tether tether = new Tether(this, loop);
     private final @Nullable Task<?> caller = Task.currentOrNull();
     private CancelWalk.@Nullable Visits visits;
     private int unfinished;
@@ -119,7 +119,7 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
 
     @Override
     void setWanted(boolean wanted) {
-        tether.setTight(wanted, loop);
+        tether.setTight(wanted);
     }
 
     @Override

@@ -7,11 +7,13 @@ import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Owner;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.internal.scheduler.UnretrievedFailures;
 import io.asyncio.net.BaseProtocol;
 import io.asyncio.net.BaseTransport;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -117,6 +119,14 @@ final class Lifecycle implements Owner {
     @Override
     public String toString() {
         return loop.toString();
+    }
+
+    @Override
+    public List<TaskThread> taskThreads() {
+        return loop.tasks.snapshot().stream()
+                .map(Task::thread)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     @Override

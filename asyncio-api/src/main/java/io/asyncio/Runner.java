@@ -105,6 +105,11 @@ public final class Runner implements AutoCloseable {
         return EventLoop.resultOfRun(task);
     }
 
+    /** As {@link #run(Awaitable, Context)}, for a task with no result. */
+    public void run(Action main, Context context) throws Exception {
+        run(Bodies.of(main)::await, context);
+    }
+
     /**
      * Cancels the remaining tasks and waits for them, flushes and closes every transport and server, waits up to five
      * minutes for the default executor, and closes the loop. After an interrupt, the transports and the executor get

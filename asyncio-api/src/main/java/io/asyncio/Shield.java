@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes on another future's outcome, but keeps its own cancellation from it. */
 final class Shield<T extends @Nullable Object> extends Dependent<T> implements Tether.Combinator {
     private final Future<T> inner;
-    private final Tether tether = new Tether(this);
+    private final Tether tether = new Tether(this, loop);
     private final @Nullable Task<?> caller = Task.currentOrNull();
 
     private Shield(Future<T> inner) {
@@ -36,7 +36,7 @@ final class Shield<T extends @Nullable Object> extends Dependent<T> implements T
 
     @Override
     void setWanted(boolean wanted) {
-        tether.setTight(wanted, loop);
+        tether.setTight(wanted);
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Subscription<T extends @Nullable Object> extends Job implements BiConsumer<T, @Nullable Throwable> {
     private final EventLoop loop;
+    private final Object original;
     private final Foreign<T> foreign;
     private final Thread maker = Thread.currentThread();
     private final List<WeakReference<Follower>> later = new ArrayList<>(0);
@@ -35,7 +36,8 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     private @Nullable T result;
     private @Nullable Throwable failure;
 
-    private Subscription(EventLoop loop, Foreign<T> foreign) {
+    private Subscription(EventLoop loop, Object original, Foreign<T> foreign) {
+        this.original = original;
         this.loop = loop;
         this.foreign = foreign;
     }
@@ -52,10 +54,10 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     static <T extends @Nullable Object> Future<T> follow(EventLoop loop, Object original, Foreign<T> foreign) {
         WeakReference<Subscription<?>> entry = loop.subscriptions.get(original);
         Subscription<T> known = entry == null ? null : (Subscription<T>) entry.get();
-        if (known != null && !known.arrived && known.listening) {
+        if (known != null && known.original == original && !known.arrived && known.listening) {
             return known.add();
         }
-        Subscription<T> made = new Subscription<>(loop, foreign);
+        Subscription<T> made = new Subscription<>(loop, original, foreign);
         Future<T> follower = made.add();
         foreign.listen(made);
         if (!made.arrived) {

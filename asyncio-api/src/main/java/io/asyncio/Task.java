@@ -25,7 +25,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
 
     private final long serial = SERIALS.incrementAndGet();
     private final Variables variables;
-    private final Step step = new Step();
+    private final Stepper step = new Stepper();
     private @Nullable String name;
     private @Nullable Body<? extends T, ?> body;
     private @Nullable TaskThread thread;
@@ -36,6 +36,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     private int cancelRequests;
     private boolean mustCancel;
     private boolean cancelUnderWay;
+    private @Nullable Mask mask;
     private @Nullable String cancelMessage;
 
     /** Its links in the loop's {@link TaskList}. */
@@ -53,12 +54,12 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     }
 
     static Task<?> current(String suspendingCall) {
-        return ((Task<?>.Step) TaskThread.require(suspendingCall).body()).task();
+        return ((Task<?>.Stepper) TaskThread.require(suspendingCall).body()).task();
     }
 
     static @Nullable Task<?> currentOrNull() {
         TaskThread running = TaskThread.current();
-        return running == null ? null : ((Task<?>.Step) running.body()).task();
+        return running == null ? null : ((Task<?>.Stepper) running.body()).task();
     }
 
     /** The name that it was given, or {@code Task-N}. */
@@ -94,8 +95,23 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     @Override
     public boolean cancel(@Nullable String message) {
         loop.scheduler().checkThread("Task.cancel");
+        return cancelFrom(null, message);
+    }
+
+    /** The innermost call of {@code uncancellable} that it is in. */
+    @Nullable
+    Mask mask() {
+        return mask;
+    }
+
+    /** Cancels it on behalf of a timeout or a group that began in {@code scope}. */
+    boolean cancelFrom(@Nullable Mask scope, @Nullable String message) {
         if (body == null) {
             return false;
+        }
+        if (mask != null && mask != scope) {
+            mask.defer(scope, message);
+            return true;
         }
         if (cancelUnderWay) {
             leaveCycle(message);
@@ -116,8 +132,24 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         return true;
     }
 
-    CancelWalk.Relay relay() {
-        return step;
+    /** Null while cancellations stop here. */
+    CancelWalk.@Nullable Relay relay() {
+        return mask == null ? step : null;
+    }
+
+    <V extends @Nullable Object, X extends Exception> V runUncancellable(Body<V, X> masked) throws X {
+        Mask entered = new Mask(mask, cancelRequests, mustCancel, cancelMessage);
+        mask = entered;
+        cancelRequests = 0;
+        mustCancel = false;
+        try {
+            return masked.await();
+        } finally {
+            mask = entered.outer;
+            cancelRequests = entered.requestsBefore + entered.deferred;
+            mustCancel = entered.pendingBefore || entered.deferred > 0;
+            cancelMessage = entered.message;
+        }
     }
 
     /** The cancellation came round to this task again, so what it awaits is waiting for it. Wake it regardless. */
@@ -175,6 +207,11 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     @Nullable
     Future<?> awaited() {
         return awaited;
+    }
+
+    @Nullable
+    TaskThread thread() {
+        return thread;
     }
 
     boolean holdsLoop() {
@@ -323,19 +360,19 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             future.resultMissed();
         }
         Throwable failure = future == null ? null : future.retrieveFailure();
-        if (failure instanceof CancelledError cancellation) {
-            return cancellation;
+        if (failure instanceof CancelledError passedOn) {
+            return new CancelledError(passedOn.getMessage());
         }
         CancelledError cancellation = new CancelledError(cancelMessage);
         if (failure != null) {
             cancellation.addSuppressed(failure);
-            cancellation.suppressedTaken = 1;
+            cancellation.overtaken = failure;
         }
         return cancellation;
     }
 
     /** The one job that advances the task, whether it waits in the ready queue or on a future. */
-    private final class Step extends Waiter implements TaskThread.Body, CancelWalk.Relay {
+    private final class Stepper extends Waiter implements TaskThread.Body, CancelWalk.Relay {
         private @Nullable T returned;
         private @Nullable Throwable thrown;
         private CancelWalk.@Nullable Visits visits;

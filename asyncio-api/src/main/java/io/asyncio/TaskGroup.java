@@ -27,6 +27,7 @@ public final class TaskGroup {
     private final Set<Task<?>> children = new LinkedHashSet<>();
     private final List<Throwable> failures = new ArrayList<>();
     private @Nullable Task<?> parent;
+    private @Nullable Mask mask;
     private @Nullable Future<@Nullable Void> allDone;
     private boolean bodyEnded;
     private boolean aborting;
@@ -55,6 +56,7 @@ public final class TaskGroup {
             throw new IllegalStateException("A task group runs one body; make a new TaskGroup");
         }
         parent = task;
+        mask = task.mask();
         int othersRequests = task.deliveredCancellations();
         if (cancelAtStart) {
             cancel();
@@ -167,7 +169,7 @@ public final class TaskGroup {
     private void abortWithParent() {
         abort();
         cancelledParent = true;
-        requireNonNull(parent).cancel();
+        requireNonNull(parent).cancelFrom(mask, null);
     }
 
     private void abort() {
@@ -196,7 +198,7 @@ public final class TaskGroup {
             // The failures take the place of a cancellation from outside, so that must be delivered again.
             if (task.cancelling() > 0) {
                 task.uncancel();
-                task.cancel();
+                task.cancelFrom(mask, null);
             }
             throwAnyError(task);
             throw Traces.leadWithUser(new ExceptionGroup("A task group failed", failures));

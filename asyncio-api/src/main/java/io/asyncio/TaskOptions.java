@@ -2,9 +2,11 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import org.jspecify.annotations.Nullable;
 
 /** How to start a task. Immutable: each {@code with…} method returns a changed copy. */
+@CheckReturnValue
 public final class TaskOptions {
     /** A generated name, a copy of the current context, and a start in the loop's next pass. */
     public static final TaskOptions DEFAULT = new TaskOptions(null, null, false);
@@ -40,5 +42,10 @@ public final class TaskOptions {
      */
     public TaskOptions withEagerStart(boolean eagerStart) {
         return new TaskOptions(name, context, eagerStart);
+    }
+
+    @Override
+    public String toString() {
+        return "TaskOptions[name=" + name + ", ownContext=" + (context != null) + ", eagerStart=" + eagerStart + "]";
     }
 }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells a combinator when its parts are done. The parts reach the combinator only through this, so one that nobody
- * waits for can be collected. What is then left on the parts goes when the next tether of the loop is loosened.
+ * waits for can be collected. What is then left on the parts goes when the loop next makes a tether.
  */
 final class Tether {
     interface Combinator {
@@ -21,19 +21,23 @@ final class Tether {
     }
 
     private @Nullable Combinator held;
-    private @Nullable Slack slack;
+    private final Slack slack;
 
     /** Only those of parts that are pending. */
     private @Nullable Tie newest;
 
-    Tether(Combinator combinator) {
-        held = combinator;
+    /** It begins slack. */
+    Tether(Combinator combinator, EventLoop loop) {
+        for (Reference<?> gone; (gone = loop.abandoned.poll()) != null; ) {
+            ((Slack) gone).untie();
+        }
+        slack = new Slack(combinator, loop.abandoned);
     }
 
     /** Null once it has been collected. */
     @Nullable
     Combinator combinator() {
-        return slack != null ? slack.get() : held;
+        return held != null ? held : slack.get();
     }
 
     void tie(Future<?> part) {
@@ -43,13 +47,7 @@ final class Tether {
     }
 
     /** A tight tether keeps its combinator alive. */
-    void setTight(boolean tight, EventLoop loop) {
-        if (!tight && slack == null && held != null) {
-            for (Reference<?> gone; (gone = loop.abandoned.poll()) != null; ) {
-                ((Slack) gone).untie();
-            }
-            slack = new Slack(held, loop.abandoned);
-        }
+    void setTight(boolean tight) {
         held = tight ? combinator() : null;
     }
 

@@ -2,12 +2,14 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +38,7 @@ public final class Timeout {
     private @Nullable LoopTime when;
     private @Nullable Duration delay;
     private @Nullable Task<?> task;
+    private @Nullable Mask mask;
     private @Nullable Timer timer;
 
     private Timeout(@Nullable LoopTime when, @Nullable Duration delay) {
@@ -44,11 +47,13 @@ public final class Timeout {
     }
 
     /** One that expires {@code delay} from now on the running loop's clock, or never if that is null. */
+    @CheckReturnValue
     public static Timeout after(@Nullable Duration delay) {
         return new Timeout(delay == null ? null : CurrentLoop.running().time().plus(delay), delay);
     }
 
     /** One that expires at {@code deadline}, or never if that is null. */
+    @CheckReturnValue
     public static Timeout at(@Nullable LoopTime deadline) {
         return new Timeout(deadline, null);
     }
@@ -103,6 +108,7 @@ public final class Timeout {
         }
         state = State.ACTIVE;
         task = current;
+        mask = current.mask();
         int othersRequests = current.cancelling();
         arm(current.loop.scheduler());
         try {
@@ -146,6 +152,12 @@ public final class Timeout {
         return failure;
     }
 
+    @Override
+    public String toString() {
+        return "Timeout[" + state.name().toLowerCase(Locale.ROOT)
+                + (when == null ? ", no deadline]" : ", deadline " + when + "]");
+    }
+
     private void arm(Scheduler scheduler) {
         if (when == null) {
             return;
@@ -154,7 +166,7 @@ public final class Timeout {
             @Override
             protected void run() {
                 state = State.EXPIRED;
-                requireNonNull(task).cancel();
+                requireNonNull(task).cancelFrom(mask, null);
             }
         };
         if (when.nanos() <= scheduler.now()) {

@@ -2,10 +2,13 @@ package io.asyncio;
 
 import io.asyncio.internal.scheduler.AwaitGuard;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -71,6 +74,35 @@ final class Waiting {
         } catch (Exception failure) {
             throw Timeout.mentionExpiry(failure, task, timeout);
         }
+    }
+
+    static <T extends @Nullable Object> T race(Collection<? extends Awaitable<? extends T>> parts) throws Exception {
+        try (Joined all = new Joined("race")) {
+            if (parts.isEmpty()) {
+                throw new IllegalArgumentException(
+                        "race was given nothing to run; check for an empty collection first");
+            }
+            EventLoop loop = Gathering.loopOf(parts);
+            List<Future<? extends T>> started = new ArrayList<>();
+            parts.forEach(part -> started.add(all.add(loop.ensureFuture(part))));
+            return all.await(inCompletionOrder(started).next());
+        }
+    }
+
+    static <F extends Future<?>> Iterator<F> inCompletionOrder(Collection<? extends F> futures) {
+        Completions<?> completions = new Completions<>(futures, null);
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                return completions.hasNext();
+            }
+
+            @Override
+            @SuppressWarnings("unchecked") // With no timeout, each outcome is one of the futures.
+            public F next() {
+                return (F) completions.nextDone();
+            }
+        };
     }
 
     /** Waits on a second future, so that cancelling the caller does not cancel {@code future} twice. */

@@ -33,6 +33,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -57,6 +58,9 @@ final class LeftoversTest {
                                 throw new IOException();
                             }))),
             "an abandoned gather", (reply, forever, foreign) -> waitAll(List.of(gather(reply, forever)), ofSeconds(1)),
+            "a gather that is never awaited",
+                    (reply, forever, foreign) ->
+                            assertFalse(gather(reply, forever).isDone()),
             "an abandoned shield", (reply, forever, foreign) -> waitAny(List.of(reply, Asyncio.shield(forever))),
             "a cancelled shield",
                     (reply, forever, foreign) -> assertThrows(
@@ -146,6 +150,42 @@ final class LeftoversTest {
                     assertNotSame(own, worker.getContextClassLoader());
                 }));
             }
+        });
+    }
+
+    @Test
+    void aUsersOwnExecutorKeepsItsClassLoader() throws Exception {
+        ClassLoader plugins = new ClassLoader() {};
+        Executor own = work -> {
+            Thread thread = new Thread(work);
+            thread.setContextClassLoader(plugins);
+            thread.start();
+        };
+        Virtual.run(() -> assertSame(
+                plugins,
+                await(getRunningLoop()
+                        .runInExecutor(own, () -> Thread.currentThread().getContextClassLoader()))));
+    }
+
+    @Test
+    void foreignFuturesThatAreEqualKeepTheirOwnResults() throws Exception {
+        class Alike extends CompletableFuture<Integer> {
+            @Override
+            public boolean equals(Object other) {
+                return other instanceof Alike;
+            }
+
+            @Override
+            public int hashCode() {
+                return 0;
+            }
+        }
+        List<Alike> both = List.of(new Alike(), new Alike());
+        Virtual.run(() -> {
+            Future<List<Integer>> results = gather(Asyncio.wrapFuture(both.get(0)), Asyncio.wrapFuture(both.get(1)));
+            both.get(0).complete(0);
+            both.get(1).complete(1);
+            assertEquals(List.of(0, 1), await(results));
         });
     }
 

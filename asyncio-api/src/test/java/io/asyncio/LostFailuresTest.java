@@ -12,6 +12,7 @@ import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.Checks.assertFails;
 import static io.asyncio.Checks.reportsOf;
 import static java.time.Duration.ZERO;
+import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -105,6 +106,8 @@ final class LostFailuresTest {
             Task<?> failing = createTask(() -> {
                 try (AutoCloseable transaction = Checks.throwing(rollback)::run) {
                     await(shared);
+                } finally {
+                    sleep(ofMillis(1));
                 }
             });
             Task<?> bystander = createTask(() -> await(shared));

@@ -31,7 +31,7 @@ final class StructureTest {
 
     @Test
     void eachPackageUsesOnlyTheLayersBelowIt() {
-        Layers.assertOrder(LAYERS, "");
+        Layers.assertOrder(LAYERS, "com\\.google\\.errorprone\\.annotations|org\\.junit\\.jupiter\\.api.*");
     }
 
     @Test

@@ -87,7 +87,7 @@ final class UnretrievedFailuresTest {
         loop.runUntilComplete(() -> {
             assertThrows(IOException.class, () -> await(createTask(throwing(failure))));
             Task<?> cancelled = createTask(Checks::hang);
-            Asyncio.gather(cancelled);
+            var unused = Asyncio.gather(cancelled);
             cancelled.cancel();
             sleep(ofSeconds(1));
         });

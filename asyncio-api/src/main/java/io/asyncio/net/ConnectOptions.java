@@ -1,5 +1,6 @@
 package io.asyncio.net;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * How to connect. Immutable: each {@code with…} method returns a changed copy. There is no connect timeout: use
  * {@code withTimeout}.
  */
+@CheckReturnValue
 public final class ConnectOptions {
     /** The defaults, which each method gives. */
     public static final ConnectOptions DEFAULT = new ConnectOptions();
@@ -98,5 +100,12 @@ public final class ConnectOptions {
     /** See {@link #withStreamLimit}. */
     public int streamLimit() {
         return streamLimit;
+    }
+
+    @Override
+    public String toString() {
+        return "ConnectOptions[localAddress=" + localAddress + ", happyEyeballsDelay=" + happyEyeballsDelay
+                + ", keepAlive=" + keepAlive + ", stallTimeout=" + stallTimeout + ", streamLimit=" + streamLimit
+                + ", tls=" + (tls != null) + "]";
     }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.net;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * Where a UDP endpoint is bound, whom it is connected to, or both. Immutable: each {@code with…} method returns a
  * changed copy.
  */
+@CheckReturnValue
 public final class DatagramOptions {
     private @Nullable InetSocketAddress localAddress;
     private @Nullable InetSocketAddress remoteAddress;
@@ -99,5 +101,11 @@ public final class DatagramOptions {
     /** See {@link #withMulticastGroup}. */
     public List<Membership> memberships() {
         return memberships;
+    }
+
+    @Override
+    public String toString() {
+        return "DatagramOptions[localAddress=" + localAddress + ", remoteAddress=" + remoteAddress + ", broadcast="
+                + broadcast + ", reusePort=" + reusePort + ", memberships=" + memberships + "]";
     }
 }

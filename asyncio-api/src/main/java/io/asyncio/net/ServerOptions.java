@@ -1,11 +1,13 @@
 package io.asyncio.net;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.time.Duration;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** How a server listens. Immutable: each {@code with…} method returns a changed copy. */
+@CheckReturnValue
 public final class ServerOptions {
     /** The defaults, which each method gives. */
     public static final ServerOptions DEFAULT = new ServerOptions();
@@ -134,5 +136,13 @@ public final class ServerOptions {
     /** See {@link #withStreamLimit}. */
     public int streamLimit() {
         return streamLimit;
+    }
+
+    @Override
+    public String toString() {
+        return "ServerOptions[backlog=" + (backlog.isPresent() ? backlog.getAsInt() : "most") + ", reuseAddress="
+                + reuseAddress + ", reusePort=" + reusePort + ", keepAlive=" + keepAlive + ", startServing="
+                + startServing + ", maxConnections=" + maxConnections + ", stallTimeout=" + stallTimeout
+                + ", streamLimit=" + streamLimit + ", tls=" + (tls != null) + "]";
     }
 }

@@ -2,6 +2,7 @@ package io.asyncio.net;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.internal.tls.Credentials;
 import io.asyncio.internal.tls.PemFiles;
 import java.io.IOException;
@@ -94,6 +95,7 @@ public final class Tls {
     }
 
     /** As {@link #withCertificate(Path, Path, char[])}, for a key that is not encrypted. */
+    @CheckReturnValue
     public Tls withCertificate(Path chain, Path key) throws IOException {
         return withCertificate(chain, key, null);
     }
@@ -107,6 +109,7 @@ public final class Tls {
      * @param password for an encrypted key. It is not kept.
      * @throws IOException if a file cannot be read, the password is wrong, or the key is not the certificate's
      */
+    @CheckReturnValue
     public Tls withCertificate(Path chain, Path key, char @Nullable [] password) throws IOException {
         return using(ownCredentials("withCertificate").with(PemFiles.identity(chain, key, password)));
     }
@@ -115,6 +118,7 @@ public final class Tls {
      * Trusts the certificates in a PEM file, and no others. A server then requires a certificate of each client, unless
      * {@link #withClientCertificate} has made that optional.
      */
+    @CheckReturnValue
     public Tls withTrust(Path authorities) throws IOException {
         Tls copy = using(ownCredentials("withTrust").trusting(PemFiles.certificates(authorities)));
         if (server && clientCertificate == ClientCertificate.NONE) {
@@ -124,6 +128,7 @@ public final class Tls {
     }
 
     /** For a server: whether it asks for its clients' certificates. With PEM files, call {@link #withTrust} first. */
+    @CheckReturnValue
     public Tls withClientCertificate(ClientCertificate wanted) {
         checkSide(true, "withClientCertificate");
         if (wanted != ClientCertificate.NONE && credentials != null && credentials.trustsNobody()) {
@@ -133,6 +138,7 @@ public final class Tls {
     }
 
     /** For a client: the name to ask for (SNI) and to check. By default, the host that it connects to. */
+    @CheckReturnValue
     public Tls withServerName(String name) {
         checkSide(false, "withServerName");
         if (name.isBlank()) {
@@ -145,6 +151,7 @@ public final class Tls {
      * For a client: accepts a trusted certificate whatever name it is for. Anyone who has one from a trusted authority
      * can then pose as the server, so use it only with {@link #withTrust} and an authority of your own.
      */
+    @CheckReturnValue
     public Tls withoutNameCheck() {
         checkSide(false, "withoutNameCheck");
         return with(copy -> copy.checksName = false);
@@ -154,6 +161,7 @@ public final class Tls {
      * The protocols to offer (ALPN), such as {@code "h2"}, best first. {@link Transport#applicationProtocol} gives the
      * server's choice. If both sides offer some and share none, the handshake fails.
      */
+    @CheckReturnValue
     public Tls withApplicationProtocols(String... protocols) {
         // Refuses an empty name now, not in each handshake.
         new SSLParameters().setApplicationProtocols(protocols);
@@ -161,6 +169,7 @@ public final class Tls {
     }
 
     /** The versions to allow, such as {@code "TLSv1.3"}. By default, those of the context: 1.3 and 1.2. */
+    @CheckReturnValue
     public Tls withVersions(String... versions) {
         List<String> supported = List.of(context.getSupportedSSLParameters().getProtocols());
         if (versions.length == 0 || !supported.containsAll(List.of(versions))) {
@@ -171,6 +180,7 @@ public final class Tls {
     }
 
     /** How long a handshake may take. 60 s by default. */
+    @CheckReturnValue
     public Tls withHandshakeTimeout(Duration timeout) {
         return with(copy -> copy.handshakeTimeout = OptionChecks.positive("handshakeTimeout", timeout));
     }
@@ -179,6 +189,7 @@ public final class Tls {
      * Tells {@code handler} the peer's address and the failure, as a callback on the connection's loop, whenever a
      * handshake fails or times out. This is how a server learns of it; by default it drops such a client in silence.
      */
+    @CheckReturnValue
     public Tls withHandshakeFailureHandler(BiConsumer<@Nullable SocketAddress, IOException> handler) {
         return with(copy -> copy.handshakeFailureHandler = requireNonNull(handler, "handler"));
     }

@@ -1,5 +1,7 @@
 package io.asyncio.net;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.nio.ByteBuffer;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,11 @@ public interface Transport extends BaseTransport {
             write(bytes);
         }
         data.position(data.limit());
+    }
+
+    /** Writes {@code text}, as UTF-8. */
+    default void write(String text) {
+        write(text.getBytes(UTF_8));
     }
 
     /** Writes each of {@code pieces}, adding nothing between them. */

@@ -3,6 +3,7 @@ package io.asyncio.process;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.internal.pipe.Launching;
 import io.asyncio.net.ConnectOptions;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * How to start a child. Immutable: each {@code with…} method returns a changed copy. A standard stream that is not set
  * is inherited by a {@link Subprocess}, and is a pipe for a {@link SubprocessProtocol}.
  */
+@CheckReturnValue
 public final class SubprocessOptions {
     /** The defaults, which each method gives. */
     public static final SubprocessOptions DEFAULT = new SubprocessOptions();
@@ -126,5 +128,13 @@ public final class SubprocessOptions {
             throw new IllegalArgumentException(
                     stream + " cannot be " + given + "; use PIPE, INHERIT, DEVNULL, " + others + "(file)");
         }
+    }
+
+    /** Names the variables without their values, which may be secret. */
+    @Override
+    public String toString() {
+        return "SubprocessOptions[stdin=" + stdin + ", stdout=" + stdout + ", stderr=" + stderr + ", directory="
+                + directory + ", inheritsEnvironment=" + inheritsEnvironment + ", variables=" + variables.keySet()
+                + ", streamLimit=" + streamLimit + "]";
     }
 }

@@ -1,5 +1,9 @@
 package io.asyncio.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CheckReturnValue;
+import io.asyncio.AsyncSequence;
 import io.asyncio.internal.flow.ByteInput;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.ReadBuffer;
@@ -7,6 +11,8 @@ import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.ConnectOptions;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
@@ -22,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class StreamReader {
     private static final int READ_ALL_LIMIT = 64 << 20;
+    private static final int LONGEST_FRAME = Integer.MAX_VALUE - 16;
     private static final byte NEWLINE = '\n';
 
     final ByteInput input;
@@ -55,12 +62,118 @@ public final class StreamReader {
         if (most < 0) {
             throw new IllegalArgumentException("Cannot read " + most + " bytes; readAll() reads to the end");
         }
-        while (most > 0 && buffer.size() == 0) {
-            if (!input.awaitMore("read")) {
-                return null;
+        return awaitBytes(Math.min(most, 1), "read") ? input.take(Math.min(most, buffer.size())) : null;
+    }
+
+    /**
+     * Suspends until there is a byte, puts up to {@code length} into {@code target}, and returns how many; or -1 at the
+     * end of the stream. The array is touched only as the call returns, so a cancellation loses nothing.
+     */
+    @CheckReturnValue
+    public int read(byte[] target, int offset, int length) throws IOException {
+        return read(ByteBuffer.wrap(target, Objects.checkFromIndexSize(offset, length, target.length), length));
+    }
+
+    /** Suspends as {@link #read(byte[], int, int)} does, for the room that remains in {@code target}, whose position it moves. */
+    public int read(ByteBuffer target) throws IOException {
+        binding.checkInTask("StreamReader.read");
+        if (!awaitBytes(Math.min(target.remaining(), 1), "read")) {
+            return -1;
+        }
+        int count = Math.min(target.remaining(), buffer.size());
+        buffer.copyTo(target, count);
+        input.skip(count);
+        return count;
+    }
+
+    /**
+     * Suspends until it has {@code count} bytes, and returns them without taking them. At the end of the stream it returns
+     * those that are left, or null if none is. A cancellation loses nothing.
+     */
+    @CheckReturnValue
+    public byte @Nullable [] peek(int count) throws IOException {
+        binding.checkInTask("StreamReader.peek");
+        if (count < 0) {
+            throw new IllegalArgumentException("peek needs a count of 0 or more, not " + count);
+        }
+        return awaitBytes(count, "peek") || buffer.size() > 0 ? buffer.peek(Math.min(count, buffer.size())) : null;
+    }
+
+    /** Suspends as {@link #readExactly} does, for one byte. */
+    public byte readByte() throws IOException {
+        return (byte) readNumber(Byte.BYTES, "StreamReader.readByte");
+    }
+
+    /** Suspends as {@link #readExactly} does, for two bytes, big-endian. */
+    public short readShort() throws IOException {
+        return (short) readNumber(Short.BYTES, "StreamReader.readShort");
+    }
+
+    /** Suspends as {@link #readExactly} does, for four bytes, big-endian. */
+    public int readInt() throws IOException {
+        return (int) readNumber(Integer.BYTES, "StreamReader.readInt");
+    }
+
+    /** Suspends as {@link #readExactly} does, for eight bytes, big-endian. */
+    public long readLong() throws IOException {
+        return readNumber(Long.BYTES, "StreamReader.readLong");
+    }
+
+    private long readNumber(int size, String method) throws IOException {
+        binding.checkInTask(method);
+        if (!awaitBytes(size, method)) {
+            throw incomplete(size);
+        }
+        long number = buffer.peekNumber(size);
+        input.skip(size);
+        return number;
+    }
+
+    /**
+     * Suspends until it has a whole frame, and returns its body; or null if the stream ends between two frames. A frame
+     * is its body's length, in {@code lengthBytes} bytes, big-endian and with no sign, and then the body. A cancellation
+     * loses nothing, not even the length.
+     *
+     * @throws LimitOverrunException as soon as the length is known to be over {@code most}. The bytes stay readable.
+     * @throws IncompleteReadException if the stream ends inside a frame
+     */
+    public byte @Nullable [] readFrame(int lengthBytes, int most) throws IOException {
+        binding.checkInTask("StreamReader.readFrame");
+        StreamWriter.checkLengthBytes(lengthBytes);
+        if (most < 0) {
+            throw new IllegalArgumentException("readFrame needs a limit of 0 or more, not " + most);
+        }
+        while (awaitBytes(lengthBytes, "readFrame")) {
+            long length = buffer.peekNumber(lengthBytes);
+            if (length < 0 || length > Math.min(most, LONGEST_FRAME)) {
+                throw new LimitOverrunException(
+                        "A frame of " + Long.toUnsignedString(length) + " bytes is longer than the " + most
+                                + " that readFrame takes; pass a larger limit, or check that the peer sends a length of "
+                                + lengthBytes + " bytes",
+                        0);
+            }
+            if (buffer.size() - lengthBytes >= length) {
+                input.skip(lengthBytes);
+                return input.take((int) length);
+            }
+            if (!input.awaitMore("readFrame")) {
+                throw incomplete(lengthBytes + (int) length);
             }
         }
-        return input.take(Math.min(most, buffer.size()));
+        if (buffer.size() > 0) {
+            throw incomplete(lengthBytes);
+        }
+        return null;
+    }
+
+    /** Returns false if the stream ends first. */
+    private boolean awaitBytes(int count, String method) throws IOException {
+        while (buffer.size() < count) {
+            if (!input.awaitMore(method)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     /**
@@ -74,10 +187,8 @@ public final class StreamReader {
         if (count < 0) {
             throw new IllegalArgumentException("readExactly needs a count of 0 or more, not " + count);
         }
-        while (buffer.size() < count) {
-            if (!input.awaitMore("readExactly")) {
-                throw incomplete(count);
-            }
+        if (!awaitBytes(count, "readExactly")) {
+            throw incomplete(count);
         }
         return input.take(count);
     }
@@ -128,6 +239,75 @@ public final class StreamReader {
             }
             searched = input.consumed() == consumedBefore ? searched : 0;
         }
+    }
+
+    /**
+     * Suspends as {@link #readLine} does, and returns the line as text, without its {@code \n} or {@code \r\n}. Bytes
+     * that are not UTF-8 become U+FFFD.
+     */
+    public @Nullable String readUtf8Line() throws IOException {
+        byte[] line = readLine();
+        if (line == null) {
+            return null;
+        }
+        int end = line.length;
+        if (line[end - 1] == NEWLINE) {
+            end -= end > 1 && line[end - 2] == '\r' ? 2 : 1;
+        }
+        return new String(line, 0, end, UTF_8);
+    }
+
+    /** The lines that {@link #readUtf8Line} gives. Those that a consumer does not take stay in the reader. */
+    @CheckReturnValue
+    public AsyncSequence<String> lines() {
+        return out -> {
+            for (String line; (line = readUtf8Line()) != null; ) {
+                out.emit(line);
+            }
+        };
+    }
+
+    /**
+     * Suspends while it copies the rest of the stream to {@code writer}, at that one's pace, and returns how many bytes
+     * that was. The writer stays open. A cancellation loses nothing: each byte is still here, or queued there.
+     */
+    public long transferTo(StreamWriter writer) throws IOException {
+        binding.checkInTask("StreamReader.transferTo");
+        long total = 0;
+        while (awaitBytes(1, "transferTo")) {
+            writer.checkWritable();
+            byte[] data = input.take(buffer.size());
+            writer.write(data);
+            total += data.length;
+            writer.drain();
+        }
+        return total;
+    }
+
+    /**
+     * This reader, for code that takes an {@code InputStream}. Its reads suspend the calling task, and block no thread. It
+     * has no buffer of its own, and closing it does nothing. A cancellation loses nothing here, but the code above it may
+     * have taken a part of its message.
+     */
+    @CheckReturnValue
+    public InputStream asInputStream() {
+        return new InputStream() {
+            @Override
+            public int read() throws IOException {
+                binding.checkInTask("StreamReader.read");
+                return awaitBytes(1, "read") ? Byte.toUnsignedInt(readByte()) : -1;
+            }
+
+            @Override
+            public int read(byte[] target, int offset, int length) throws IOException {
+                return StreamReader.this.read(target, offset, length);
+            }
+
+            @Override
+            public int available() {
+                return buffer.size();
+            }
+        };
     }
 
     /**
@@ -240,5 +420,11 @@ public final class StreamReader {
         return new LimitOverrunException(
                 subject + " is longer than the limit of " + limit + " bytes; the option streamLimit raises it",
                 searched);
+    }
+
+    @Override
+    public String toString() {
+        return "StreamReader[" + buffer.size() + " bytes buffered" + (input.isStarved() ? ", a task waiting" : "")
+                + (input.hasEnded() ? ", ended" : exception() != null ? ", failed: " + exception() : "") + "]";
     }
 }

@@ -1,14 +1,18 @@
 package io.asyncio.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.Asyncio;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.StreamFailures;
 import io.asyncio.internal.scheduler.LoopBinding;
+import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -61,6 +65,89 @@ public final class StreamWriter implements AutoCloseable {
         int length = data.remaining();
         transport.write(data);
         gate.noteWritten(length);
+    }
+
+    /** Queues {@code text}, as UTF-8. */
+    public void write(String text) {
+        write(text.getBytes(UTF_8));
+    }
+
+    /** Queues one byte. {@code value} may be signed or not. */
+    public void writeByte(int value) {
+        writeNumber(checkFits(value, Byte.BYTES, "writeByte"), Byte.BYTES);
+    }
+
+    /** Queues two bytes, big-endian. {@code value} may be signed or not. */
+    public void writeShort(int value) {
+        writeNumber(checkFits(value, Short.BYTES, "writeShort"), Short.BYTES);
+    }
+
+    /** Queues four bytes, big-endian. */
+    public void writeInt(int value) {
+        writeNumber(value, Integer.BYTES);
+    }
+
+    /** Queues eight bytes, big-endian. */
+    public void writeLong(long value) {
+        writeNumber(value, Long.BYTES);
+    }
+
+    /** Queues the length of {@code body}, in {@code lengthBytes} bytes, and then the body. See {@link StreamReader#readFrame}. */
+    public void writeFrame(int lengthBytes, byte[] body) {
+        checkLengthBytes(lengthBytes);
+        if (lengthBytes < Integer.BYTES && body.length >> (Byte.SIZE * lengthBytes) != 0) {
+            throw new IllegalArgumentException("A length of " + lengthBytes + " bytes cannot announce a frame of "
+                    + body.length + "; use a longer length, or split the frame");
+        }
+        writeNumber(body.length, lengthBytes);
+        if (body.length > 0) {
+            write(body);
+        }
+    }
+
+    static void checkLengthBytes(int lengthBytes) {
+        if (lengthBytes < 1 || lengthBytes > Long.BYTES) {
+            throw new IllegalArgumentException("A frame's length takes 1 to 8 bytes, not " + lengthBytes);
+        }
+    }
+
+    private static int checkFits(int value, int size, String method) {
+        int limit = 1 << (Byte.SIZE * size);
+        if (value < -limit / 2 || value >= limit) {
+            throw new IllegalArgumentException(
+                    method + " takes " + -limit / 2 + " to " + (limit - 1) + ", not " + value + "; use a wider number");
+        }
+        return value;
+    }
+
+    private void writeNumber(long value, int size) {
+        write(ByteBuffer.allocate(Long.BYTES).putLong(value).array(), Long.BYTES - size, size);
+    }
+
+    /**
+     * This writer, for code that takes an {@code OutputStream}. Each write suspends as {@link #drain} does, and
+     * {@code flush} as {@link #flush} does. {@code close} flushes and ends the output; if the connection cannot be half
+     * closed, it closes it. A cancellation leaves what was written queued.
+     *
+     * <p>On JDK 21 to 23, a write that comes through {@code synchronized} code, such as {@code GZIPOutputStream}'s, cannot
+     * suspend, and only queues. Call {@code flush} now and then there.
+     */
+    @CheckReturnValue
+    public OutputStream asOutputStream() {
+        return new WriterStream(this);
+    }
+
+    /** Throws if a write would be dropped or refused, so that a caller can keep its bytes. */
+    void checkWritable() throws IOException {
+        checkNotClosedByReturn();
+        if (transport.isClosing()) {
+            // A transport that is ending tells why a little later.
+            drain();
+            throw gate.closedFailure(transport);
+        }
+        if (transport instanceof StreamTransport ours) {
+            ours.checkWritable();
+        }
     }
 
     /** Queues each of {@code pieces}, adding nothing between them. */
@@ -187,5 +274,11 @@ public final class StreamWriter implements AutoCloseable {
             throw new IllegalStateException("Cannot write to " + transport + ", which was closed when its handler"
                     + " returned. To go on using it, call writer.keepOpen() in the handler");
         }
+    }
+
+    @Override
+    public String toString() {
+        return "StreamWriter[" + transport + ", " + transport.writeBufferSize() + " bytes unsent"
+                + (isClosing() ? ", closing]" : "]");
     }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.sync;
 
+import java.util.Locale;
 import java.util.concurrent.BrokenBarrierException;
 
 /** Holds tasks until a fixed number have come, lets them all go, and fills again. */
@@ -90,5 +91,11 @@ public final class AsyncBarrier {
             throw new BrokenBarrierException(
                     "This AsyncBarrier of " + parties + " parties was " + (isBroken() ? "aborted" : "reset"));
         }
+    }
+
+    @Override
+    public String toString() {
+        return "AsyncBarrier[" + state.name().toLowerCase(Locale.ROOT) + ", " + waitingCount() + " of " + parties
+                + " waiting]";
     }
 }

@@ -102,4 +102,9 @@ public final class AsyncCondition implements Holdable {
                     "AsyncCondition." + method + " needs the lock; call it inside condition.hold(() -> ...)");
         }
     }
+
+    @Override
+    public String toString() {
+        return "AsyncCondition[" + waiters + ", on " + lock + "]";
+    }
 }

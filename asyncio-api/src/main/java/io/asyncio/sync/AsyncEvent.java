@@ -4,8 +4,8 @@ import io.asyncio.internal.scheduler.LoopBinding;
 
 /** A flag that tasks can wait for. */
 public final class AsyncEvent {
-    private final LoopBinding binding = new LoopBinding();
-    private final Waiters waiters = new Waiters();
+    final LoopBinding binding = new LoopBinding();
+    final Waiters waiters = new Waiters();
     private boolean set;
 
     /** An event that is not set. */
@@ -35,5 +35,10 @@ public final class AsyncEvent {
         if (!set) {
             waiters.await(waiters.add());
         }
+    }
+
+    @Override
+    public String toString() {
+        return "AsyncEvent[" + (set ? "set" : "clear") + ", " + waiters + "]";
     }
 }

@@ -51,4 +51,10 @@ public final class AsyncLock implements Holdable {
     public boolean isLocked() {
         return holder != null;
     }
+
+    @Override
+    public String toString() {
+        return "AsyncLock["
+                + (holder == null ? "free" : "held by '" + holder.body().name() + "'") + ", " + waiters + "]";
+    }
 }

@@ -6,6 +6,8 @@ import io.asyncio.internal.scheduler.LoopBinding;
 import java.util.ArrayDeque;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.Iterator;
+import java.util.NoSuchElementException;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.function.BooleanSupplier;
@@ -15,9 +17,9 @@ import java.util.function.BooleanSupplier;
  *
  * @param <T> the items
  */
-public final class AsyncQueue<T> {
-    private final LoopBinding binding = new LoopBinding();
-    private final Waiters getters = new Waiters();
+public final class AsyncQueue<T> implements Iterable<T> {
+    final LoopBinding binding = new LoopBinding();
+    final Waiters getters = new Waiters();
     private final Waiters putters = new Waiters();
     private final Waiters joiners = new Waiters();
     private final Queue<T> items;
@@ -137,6 +139,37 @@ public final class AsyncQueue<T> {
         return take();
     }
 
+    /**
+     * Takes items until the queue is shut down and empty. {@code hasNext} suspends as {@link #get} does, and only
+     * {@code next} takes, so a cancellation loses nothing.
+     */
+    @Override
+    public Iterator<T> iterator() {
+        return new Iterator<>() {
+            @Override
+            public boolean hasNext() {
+                binding.checkInTask("Iterating over an AsyncQueue");
+                while (!canAnswer()) {
+                    waitIn(getters, AsyncQueue.this::isEmpty);
+                }
+                return !isEmpty();
+            }
+
+            @Override
+            public T next() {
+                if (!hasNext()) {
+                    throw new NoSuchElementException("The queue is shut down and empty");
+                }
+                return take();
+            }
+        };
+    }
+
+    /** Whether a get would not suspend. */
+    boolean canAnswer() {
+        return shutDown || !isEmpty();
+    }
+
     /** Tells {@link #join} that the work on one item is over. */
     public void taskDone() {
         binding.check("AsyncQueue.taskDone");
@@ -209,5 +242,11 @@ public final class AsyncQueue<T> {
             }
             throw cancelled;
         }
+    }
+
+    @Override
+    public String toString() {
+        return "AsyncQueue[" + size() + (maxSize > 0 ? " of " + maxSize : "") + " items, " + getters + " to get, "
+                + putters + " to put, " + unfinished + " unfinished" + (shutDown ? ", shut down]" : "]");
     }
 }

@@ -75,4 +75,9 @@ public final class AsyncSemaphore implements Holdable {
             granted++;
         }
     }
+
+    @Override
+    public String toString() {
+        return "AsyncSemaphore[" + permits + " free, " + waiters + "]";
+    }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.sync;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.Body;
 import io.asyncio.VoidBody;
 import io.asyncio.internal.scheduler.AwaitGuard;
@@ -7,6 +8,12 @@ import org.jspecify.annotations.Nullable;
 
 /** What a lock, a semaphore and a condition share. */
 public sealed interface Holdable permits AsyncLock, AsyncSemaphore, AsyncCondition {
+    /** Releases it when closed. Closing again does nothing. */
+    interface Held extends AutoCloseable {
+        @Override
+        void close();
+    }
+
     /** Takes it, and suspends until that is possible. A task that is cancelled meanwhile has not taken it. */
     void acquire();
 
@@ -15,6 +22,19 @@ public sealed interface Holdable permits AsyncLock, AsyncSemaphore, AsyncConditi
 
     /** Whether it is taken, so that {@link #acquire} would have to wait. */
     boolean isLocked();
+
+    /** Suspends as {@link #acquire} does, for a try-with-resources, whose block can {@code return} or {@code break}. */
+    @CheckReturnValue
+    default Held held() {
+        acquire();
+        boolean[] released = {false};
+        return () -> {
+            if (!released[0]) {
+                released[0] = true;
+                release();
+            }
+        };
+    }
 
     /** Suspends to acquire it, runs {@code body}, and releases it however that ends: Python's {@code async with}. */
     default <T extends @Nullable Object, X extends Exception> T hold(Body<T, X> body) throws X {

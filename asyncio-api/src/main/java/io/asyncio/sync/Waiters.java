@@ -93,7 +93,7 @@ final class Waiters {
         wake(Integer.MAX_VALUE);
     }
 
-    private void remove(Ticket ticket) {
+    void remove(Ticket ticket) {
         if (!ticket.inLine) {
             return;
         }
@@ -113,5 +113,10 @@ final class Waiters {
         }
         ticket.ahead = null;
         ticket.behind = null;
+    }
+
+    @Override
+    public String toString() {
+        return live + " waiting";
     }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.testing;
 
+import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.time.Duration;
@@ -14,6 +15,7 @@ import java.util.function.Consumer;
  * How the network of a {@link VirtualLoop} behaves. Immutable: each {@code with…} method returns a changed copy. Every
  * random choice comes from the seed, so the same program with the same options sees the same faults.
  */
+@CheckReturnValue
 public final class NetworkOptions {
     /** A network that is instant and faultless, with buffers of 64 KiB. */
     public static final NetworkOptions DEFAULT = new NetworkOptions();

@@ -1,10 +1,20 @@
 package io.asyncio.testing;
 
+import io.asyncio.Action;
+import io.asyncio.Awaitable;
+import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
+import io.asyncio.Runner;
 import io.asyncio.internal.backend.Backend;
 import io.asyncio.internal.diagnosis.Watchdog;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.Transport;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An event loop for tests. Its clock starts at zero and, whenever nothing can run, jumps to the next timer, so an hour
@@ -44,6 +54,63 @@ public final class VirtualLoop extends EventLoop {
             throw new IllegalStateException(describeDeadlock(goal));
         };
         Watchdog.watch(backend.scheduler());
+    }
+
+    /**
+     * Runs {@code main} as {@link io.asyncio.Asyncio#run} does, on a new loop of this kind. If the body sets an exception
+     * handler, the reports from then on are its own to check.
+     *
+     * @throws AssertionError if anything was reported to the loop's exception handler, such as the failure of a
+     *     connection's handler or of a task that nobody awaited. Its cause is the first; the others, and a failure of
+     *     {@code main}, are suppressed.
+     */
+    public static <T extends @Nullable Object> T run(Awaitable<T> main) throws Exception {
+        return run(NetworkOptions.DEFAULT, main);
+    }
+
+    /** As {@link #run(Awaitable)}, for a task with no result. */
+    public static void run(Action main) throws Exception {
+        run(NetworkOptions.DEFAULT, main);
+    }
+
+    /** As {@link #run(Awaitable)}, with a network that behaves as {@code options} say. */
+    public static <T extends @Nullable Object> T run(NetworkOptions options, Awaitable<T> main) throws Exception {
+        List<ErrorReport> reports = new ArrayList<>();
+        T result;
+        try (Runner runner = new Runner(() -> new VirtualLoop(options))) {
+            runner.loop().setExceptionHandler((loop, report) -> reports.add(report));
+            result = runner.run(main);
+        } catch (Throwable failure) {
+            failIfAny(reports, options, failure);
+            throw failure;
+        }
+        failIfAny(reports, options, null);
+        return result;
+    }
+
+    /** As {@link #run(NetworkOptions, Awaitable)}, for a task with no result. */
+    public static void run(NetworkOptions options, Action main) throws Exception {
+        run(options, () -> {
+            main.run();
+            return true;
+        });
+    }
+
+    /** A report comes first, since the main task often fails only because of it. */
+    private static void failIfAny(List<ErrorReport> reports, NetworkOptions options, @Nullable Throwable ofMain) {
+        if (reports.isEmpty()) {
+            return;
+        }
+        String all = reports.stream()
+                .map(report -> report.message() + (report.exception() == null ? "" : ": " + report.exception()))
+                .collect(Collectors.joining("\n"));
+        AssertionError failure = new AssertionError(
+                options == NetworkOptions.DEFAULT ? all : all + "\nwith " + options,
+                reports.get(0).exception());
+        Stream.concat(reports.stream().skip(1).map(ErrorReport::exception), Stream.of(ofMain))
+                .filter(Objects::nonNull)
+                .forEach(failure::addSuppressed);
+        throw failure;
     }
 
     /**

@@ -114,14 +114,7 @@ public interface CutContract extends Contract {
     default void aReaderThatSawACleanEndGotEveryByte() throws Exception {
         run(() -> {
             Steps.catchReports();
-            for (int seed = 0; seed < 2 * fixture().scripts(); seed++) {
-                Way way = Way.values()[seed % Way.values().length];
-                try {
-                    endAtARandomMoment(way, new SplittableRandom(seed));
-                } catch (Exception | AssertionError failure) {
-                    throw new AssertionError("Seed " + seed + ", " + way + ": " + failure, failure);
-                }
-            }
+            Steps.forSeeds(2 * fixture().scripts(), Way.values(), this::endAtARandomMoment);
         });
     }
 

@@ -55,14 +55,7 @@ public interface HandlerEndContract extends Contract {
     default void aClientThatSawACleanEndGotTheWholeReplyWhateverBecameOfTheHandler() throws Exception {
         run(() -> {
             catchReports();
-            for (int seed = 0; seed < 2 * fixture().scripts(); seed++) {
-                Fate fate = Fate.values()[seed % Fate.values().length];
-                try {
-                    meetFateAtARandomMoment(fate, new SplittableRandom(seed));
-                } catch (Exception | AssertionError failure) {
-                    throw new AssertionError("Seed " + seed + ", " + fate + ": " + failure, failure);
-                }
-            }
+            Steps.forSeeds(2 * fixture().scripts(), Fate.values(), this::meetFateAtARandomMoment);
         });
     }
 

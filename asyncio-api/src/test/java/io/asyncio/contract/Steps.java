@@ -68,6 +68,22 @@ public final class Steps {
         return bytes;
     }
 
+    /** Plays {@code count} seeds, going round {@code kinds}, and names the one that fails. */
+    public static <K> void forSeeds(int count, K[] kinds, Script<K> script) {
+        for (int seed = 0; seed < count; seed++) {
+            K kind = kinds[seed % kinds.length];
+            try {
+                script.play(kind, new SplittableRandom(seed));
+            } catch (Exception | AssertionError failure) {
+                throw new AssertionError("Seed " + seed + ", " + kind + ": " + failure, failure);
+            }
+        }
+    }
+
+    public interface Script<K> {
+        void play(K kind, SplittableRandom random) throws Exception;
+    }
+
     public static byte[] bytes(String text) {
         return text.getBytes(UTF_8);
     }

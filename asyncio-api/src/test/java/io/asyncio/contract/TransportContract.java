@@ -9,4 +9,5 @@ public interface TransportContract
                 CutContract,
                 CallbackFailureContract,
                 StreamsContract,
+                StreamFormatsContract,
                 RandomTrafficContract {}

@@ -7,6 +7,7 @@ import io.asyncio.examples.echo.EchoServerCommand;
 import io.asyncio.examples.gateway.HttpGateway;
 import io.asyncio.examples.kv.KvServer;
 import io.asyncio.examples.proxy.Proxy;
+import io.asyncio.examples.rpc.Rpc;
 import io.asyncio.examples.tour.Tour;
 import java.io.IOException;
 import java.util.concurrent.Callable;
@@ -29,6 +30,7 @@ import picocli.CommandLine.ScopeType;
             HttpGateway.class,
             KvServer.class,
             Proxy.class,
+            Rpc.class,
         })
 public final class Main implements Callable<Integer> {
     private static final int EXIT_INTERRUPTED = 130;

@@ -1,8 +1,10 @@
 package io.asyncio.netty;
 
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Checks.assertContains;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -22,6 +24,7 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.uring.IoUringIoHandler;
 import java.io.IOException;
+import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -114,6 +117,35 @@ final class ExitFlushTest {
         try (ChildJvm child = ChildJvm.start(List.of(), WritesAndExits.class, "NIO", "deaf", "20000000")) {
             assertEquals(3, child.awaitExit(), child.output());
             assertContains(child.output(), "unsent bytes", "System.exit");
+        }
+    }
+
+    static final class RepliesAndExits {
+        public static void main(String[] arguments) {
+            ClientHandler handler = (reader, writer) -> {
+                reader.readByte();
+                writer.write(new byte[1_000_000]);
+                writer.flush();
+                sleep(ofMillis(1));
+                System.exit(3);
+            };
+            Asyncio.runCoroutineThreadsafe(
+                    () -> System.out.println("port "
+                            + Streams.startServer(handler, "127.0.0.1", 0).port() + "."),
+                    WritesAndExits.host(IoBackend.NIO));
+        }
+    }
+
+    @Test
+    void aHostsHandlerThatExitsDoesNotResetWhatTheKernelStillHas() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of(), RepliesAndExits.class)) {
+            child.awaitOutput("port ");
+            int port = Integer.parseInt(child.output().replaceAll("(?s).*port (\\d+)\\..*", "$1"));
+            try (Socket client = new Socket("127.0.0.1", port)) {
+                client.getOutputStream().write(0);
+                assertEquals(1_000_000, client.getInputStream().readAllBytes().length);
+            }
+            assertEquals(3, child.awaitExit());
         }
     }
 

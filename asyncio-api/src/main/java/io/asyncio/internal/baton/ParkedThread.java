@@ -25,6 +25,9 @@ final class ParkedThread extends TaskThread {
     private static final int OFFERED = 2;
     private static final int REFUSED = 3;
 
+    /** For the task to take, unless the loop takes it back first. */
+    private static final int GRANTED = 4;
+
     private static final AtomicInteger ON_PLATFORM = new AtomicInteger();
 
     private final AtomicInteger baton = new AtomicInteger(LOOPS);
@@ -61,16 +64,25 @@ final class ParkedThread extends TaskThread {
     @SuppressWarnings("ThreadPriorityCheck") // The task is on its way into park, and nothing tells when it is there.
     protected void switchToTask() {
         loopThread = Thread.currentThread();
-        baton.set(TASKS);
-        LockSupport.unpark(thread());
+        baton.set(GRANTED);
+        try {
+            LockSupport.unpark(thread());
+        } catch (OutOfMemoryError notScheduled) {
+            // JDK 21 then counts the thread as running, and no later unpark will schedule it.
+            if (baton.compareAndSet(GRANTED, LOOPS)) {
+                body().endedBy(notScheduled);
+            }
+        }
         boolean interrupted = false;
         for (int holder; (holder = baton.get()) != LOOPS; ) {
             if (holder != OFFERED) {
                 interrupted |= park();
             } else if (thread().getState() != Thread.State.WAITING) {
                 Thread.yield();
-            } else if (hasErrand() || VirtualThreads.isVirtual(loopThread) || !refuseIfPinned()) {
+            } else if (hasErrand() || VirtualThreads.isVirtual(loopThread) || !isPinned()) {
                 baton.compareAndSet(OFFERED, LOOPS);
+            } else if (!refuseIfPinned()) {
+                Thread.yield();
             }
         }
         restore(interrupted);
@@ -79,7 +91,7 @@ final class ParkedThread extends TaskThread {
     @Override
     public boolean isPinned() {
         try {
-            return virtual && LockSupport.getBlocker(thread()) == this && VirtualThreads.isParkedPinned(thread());
+            return virtual && VirtualThreads.hasCarrier(thread());
         } catch (OutOfMemoryError cannotTell) {
             return false;
         }
@@ -87,11 +99,18 @@ final class ParkedThread extends TaskThread {
 
     @Override
     public boolean refuseIfPinned() {
-        boolean refused = baton.get() == OFFERED && isPinned() && baton.compareAndSet(OFFERED, REFUSED);
-        if (refused) {
-            LockSupport.unpark(thread());
+        try {
+            if (baton.get() != OFFERED
+                    || LockSupport.getBlocker(thread()) != this
+                    || !VirtualThreads.isParkedPinned(thread())
+                    || !baton.compareAndSet(OFFERED, REFUSED)) {
+                return false;
+            }
+        } catch (OutOfMemoryError cannotTell) {
+            return false;
         }
-        return refused;
+        LockSupport.unpark(thread());
+        return true;
     }
 
     @Override
@@ -111,7 +130,7 @@ final class ParkedThread extends TaskThread {
     private void awaitTurn() {
         boolean interrupted = false;
         try {
-            for (int holder; (holder = baton.get()) == LOOPS || holder == OFFERED; ) {
+            while (!baton.compareAndSet(GRANTED, TASKS) && baton.get() != REFUSED) {
                 try {
                     interrupted |= park();
                 } catch (VirtualMachineError noRoom) {

@@ -31,7 +31,9 @@ final class StallReport {
         }
         StackTraceElement[] stack = holder.getStackTrace();
         Thread.State state = holder.getState();
-        if (!stillStuck.getAsBoolean() || Frames.isExiting(stack)) {
+        if (!stillStuck.getAsBoolean()
+                || Frames.isExiting(stack)
+                || scheduler.resources().isExiting()) {
             return;
         }
         if (VirtualThreads.awaitsCarrier(holder) || VirtualThreads.awaitsCarrier(scheduler.loopThread())) {

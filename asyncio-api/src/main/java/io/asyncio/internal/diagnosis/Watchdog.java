@@ -45,7 +45,7 @@ public final class Watchdog {
 
     /** Starts a loop that is fully made, and watches it until it closes. */
     public static synchronized void watch(Scheduler scheduler) {
-        scheduler.resources().atClose(Watchdog::retireIfIdle);
+        scheduler.resources().atClose(() -> retireIfIdle(scheduler));
         scheduler.start();
         if (thread == null) {
             Thread started = Pools.newThread("asyncio-watchdog", Watchdog::patrol);
@@ -55,8 +55,8 @@ public final class Watchdog {
         }
     }
 
-    private static synchronized void retireIfIdle() {
-        if (Loops.open().stream().allMatch(Scheduler::isClosed)) {
+    private static synchronized void retireIfIdle(@Nullable Scheduler ending) {
+        if (Loops.open().stream().allMatch(open -> open == ending)) {
             Thread retired = thread;
             thread = null;
             if (exitFlush != null) {
@@ -108,7 +108,20 @@ public final class Watchdog {
             }
         }
         // A loop that was collected never closes.
-        retireIfIdle();
+        retireIfIdle(null);
+    }
+
+    /** A virtual thread that had no memory to park keeps its carrier instead. Woken, it parks again, and lets go. */
+    private static void freeCarriers() {
+        for (Scheduler scheduler : Loops.open()) {
+            Thread loopThread = scheduler.loopThread();
+            if (loopThread != null && VirtualThreads.isVirtual(loopThread)) {
+                LockSupport.unpark(loopThread);
+            }
+            scheduler.owner().taskThreads().stream()
+                    .filter(TaskThread::isPinned)
+                    .forEach(task -> LockSupport.unpark(task.thread()));
+        }
     }
 
     private static @Nullable Companion startCompanion() {
@@ -126,6 +139,7 @@ public final class Watchdog {
         private long step = -1;
         private long stepSeenAt;
         private long nudgedAt;
+        private long freedAt;
         private boolean reported;
 
         /** Ends as soon as it gets a carrier. The state of a loop's thread cannot tell: its poller needs one too. */
@@ -139,6 +153,7 @@ public final class Watchdog {
                 step = current;
                 stepSeenAt = now;
                 nudgedAt = now;
+                freedAt = now - STALL;
                 reported = false;
                 probe = null;
                 return;
@@ -146,6 +161,10 @@ public final class Watchdog {
             TaskThread task = scheduler.runningTask();
             if (task != null && VirtualThreads.awaitsCarrier(scheduler.loopThread()) && task.refuseIfPinned()) {
                 return;
+            }
+            if (now - freedAt >= STALL && isStarved(scheduler)) {
+                freedAt = now;
+                freeCarriers();
             }
             if (current % 2 == 1 && !reported && now - stepSeenAt >= STALL) {
                 reported = true;
@@ -155,6 +174,12 @@ public final class Watchdog {
                 scheduler.driver().inspect(scheduler.isPassDue());
                 probeCarriers(scheduler);
             }
+        }
+
+        private boolean isStarved(Scheduler scheduler) {
+            return VirtualThreads.awaitsCarrier(scheduler.batonHolder())
+                    || VirtualThreads.awaitsCarrier(scheduler.loopThread())
+                    || (probe != null && probe.isAlive());
         }
 
         private void probeCarriers(Scheduler scheduler) {

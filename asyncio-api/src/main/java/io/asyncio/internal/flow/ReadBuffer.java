@@ -1,7 +1,10 @@
 package io.asyncio.internal.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -92,13 +95,37 @@ public final class ReadBuffer {
             skip(count);
             return taken;
         }
-        byte[] taken = new byte[count];
-        for (int filled = 0, length; filled < count; filled += length) {
-            length = Math.min(count - filled, end - start);
-            System.arraycopy(bytes, start, taken, filled, length);
-            skip(length);
-        }
+        byte[] taken = peek(count);
+        skip(count);
         return taken;
+    }
+
+    /** A copy of the first {@code count} bytes. */
+    public byte[] peek(int count) {
+        byte[] copy = new byte[count];
+        copyTo(ByteBuffer.wrap(copy), count);
+        return copy;
+    }
+
+    /** Puts the first {@code count} bytes into {@code target}, and keeps them. */
+    public void copyTo(ByteBuffer target, int count) {
+        int left = count - Math.min(count, end - start);
+        target.put(bytes, start, count - left);
+        for (var each = left > 0 ? requireNonNull(pieces).iterator() : null; each != null && left > 0; ) {
+            byte[] piece = each.next();
+            target.put(piece, 0, Math.min(left, piece.length));
+            left -= piece.length;
+        }
+    }
+
+    /** The first {@code count} bytes, at most 8, as a big-endian number with no sign. */
+    public long peekNumber(int count) {
+        byte[] source = count <= end - start ? bytes : peek(count);
+        long number = 0;
+        for (int i = source == bytes ? start : 0, last = i + count; i < last; i++) {
+            number = number << Byte.SIZE | Byte.toUnsignedLong(source[i]);
+        }
+        return number;
     }
 
     void skip(int count) {

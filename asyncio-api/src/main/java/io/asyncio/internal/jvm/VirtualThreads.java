@@ -45,6 +45,10 @@ public final class VirtualThreads {
         }
     }
 
+    public static boolean hasCarrier(Thread virtual) {
+        return schedulingOf(virtual).contains("@");
+    }
+
     /** Whether it is parked and still holds its carrier. */
     public static boolean isParkedPinned(Thread virtual) {
         return schedulingOf(virtual).startsWith("/waiting@");

@@ -27,13 +27,13 @@ public final class Workers {
         return BUSY.keySet().stream().filter(thread -> BUSY.get(thread) == this).toList();
     }
 
-    /** Runs {@code work} as one of them, with {@code loader} as its context class loader. */
+    /** Runs {@code work} as one of them, with {@code loader} as its context class loader unless that is null. */
     public <T extends @Nullable Object> T call(Callable<T> work, @Nullable ClassLoader loader) throws Exception {
         Thread self = Thread.currentThread();
         ClassLoader usual = self.getContextClassLoader();
         try {
             BUSY.put(self, this);
-            if (loader != usual) {
+            if (loader != null && loader != usual) {
                 self.setContextClassLoader(loader);
             }
             return work.call();

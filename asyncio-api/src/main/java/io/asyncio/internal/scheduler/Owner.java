@@ -2,6 +2,7 @@ package io.asyncio.internal.scheduler;
 
 import io.asyncio.net.BaseProtocol;
 import io.asyncio.net.BaseTransport;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code EventLoop} of a {@link Scheduler}, as the layers below the public API know it. */
@@ -14,6 +15,9 @@ public interface Owner {
 
     /** On a host's thread, which will run nothing more: cancels the tasks, lets them clean up at once, and closes. */
     void closeWithHost();
+
+    /** The threads of its tasks: a best guess, from any thread. */
+    List<TaskThread> taskThreads();
 
     /** Whether {@code result} is an unfinished future of this loop's that was made under that {@link AwaitGuard}. */
     boolean isPendingFrom(@Nullable Object result, int guard);

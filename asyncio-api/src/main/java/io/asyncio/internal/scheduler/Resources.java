@@ -31,7 +31,7 @@ public final class Resources {
     private @Nullable Runnable whenEmpty;
     private @Nullable Consumer<Resource> whenAdded;
 
-    private boolean exiting;
+    private volatile boolean exiting;
 
     Resources() {}
 

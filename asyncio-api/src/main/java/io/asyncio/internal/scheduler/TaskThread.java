@@ -27,6 +27,13 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         String name();
     }
 
+    /** A suspension did not happen, because the thread cannot leave its carrier. */
+    public static final class PinnedException extends IllegalStateException {
+        private PinnedException(String message) {
+            super(message);
+        }
+    }
+
     public final Scheduler scheduler;
     private final Body body;
     Variables variables;
@@ -106,6 +113,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         try {
             lendBaton();
             for (Runnable job; (job = errand) != null; lendBaton()) {
+                errand = null;
                 runErrand(job);
             }
         } finally {
@@ -176,7 +184,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
                         Mounting.MONITORS_PIN
                                 ? "synchronized code, a static initialiser or a native frame." + forMonitor
                                 : "a static initialiser or a native frame. Move the call out of it");
-        return new IllegalStateException(
+        return new PinnedException(
                 "Task '" + body.name() + "' cannot " + what + " here: it is pinned to its thread by " + cause);
     }
 

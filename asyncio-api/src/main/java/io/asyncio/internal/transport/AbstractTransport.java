@@ -674,6 +674,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     public final void exit() {
         if (isClosing() || writeBufferSize() > 0) {
             terminate("the program called System.exit");
+        } else {
+            // A reset would destroy what the kernel has not sent yet.
+            wire().setUnfinished(false);
         }
     }
 

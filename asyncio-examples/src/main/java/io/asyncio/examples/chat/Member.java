@@ -93,6 +93,6 @@ final class Member implements Protocol {
     }
 
     private void notice(String text) {
-        transport.write(("* " + text + "\n").getBytes(UTF_8));
+        transport.write("* " + text + "\n");
     }
 }

@@ -12,10 +12,7 @@ public final class StreamEcho {
     private StreamEcho() {}
 
     public static void bytes(StreamReader reader, StreamWriter writer) throws IOException {
-        for (byte[] data; (data = reader.read(256 * 1024)) != null; ) {
-            writer.write(data);
-            writer.drain();
-        }
+        reader.transferTo(writer);
     }
 
     public static void lines(StreamReader reader, StreamWriter writer) throws IOException {

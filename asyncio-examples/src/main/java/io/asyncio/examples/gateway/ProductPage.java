@@ -1,14 +1,13 @@
 package io.asyncio.examples.gateway;
 
+import static io.asyncio.Asyncio.withTaskScope;
 import static io.asyncio.Asyncio.withTimeout;
 import static io.netty.handler.codec.http.HttpResponseStatus.BAD_GATEWAY;
 import static io.netty.handler.codec.http.HttpResponseStatus.GATEWAY_TIMEOUT;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.asyncio.ExceptionGroup;
 import io.asyncio.Task;
-import io.asyncio.TaskGroup;
 import io.asyncio.netty.MessageStream;
 import io.netty.handler.codec.http.DefaultFullHttpRequest;
 import io.netty.handler.codec.http.FullHttpRequest;
@@ -33,14 +32,13 @@ record ProductPage(URI priceService, URI stockService) {
             return new Reply(OK, withTimeout(deadline, this::askBoth));
         } catch (TimeoutException late) {
             return new Reply(GATEWAY_TIMEOUT, "The back ends took more than " + deadline.toMillis() + " ms");
-        } catch (ExceptionGroup failed) {
-            return new Reply(BAD_GATEWAY, failed.exceptions().get(0).toString());
+        } catch (Exception failed) {
+            return new Reply(BAD_GATEWAY, failed.toString());
         }
     }
 
-    private String askBoth() throws ExceptionGroup {
-        TaskGroup group = new TaskGroup();
-        return group.run(() -> {
+    private String askBoth() throws Exception {
+        return withTaskScope(group -> {
             Task<String> price = group.createTask(() -> get(priceService));
             Task<String> stock = group.createTask(() -> get(stockService));
             return price.await() + ", " + stock.await();

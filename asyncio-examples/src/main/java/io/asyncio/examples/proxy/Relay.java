@@ -1,8 +1,8 @@
 package io.asyncio.examples.proxy;
 
-import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.gather;
 
-import io.asyncio.ExceptionGroup;
 import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
@@ -25,14 +25,10 @@ record Relay(String host, int port) implements ClientHandler {
     private static void join(StreamPair client, StreamPair server) {
         boolean whole = false;
         try {
-            withTaskGroup(directions -> {
-                directions.createTask(() -> copy(client.reader(), server.writer()));
-                directions.createTask(() -> copy(server.reader(), client.writer()));
-            });
+            await(gather(() -> pump(client, server), () -> pump(server, client)));
             whole = true;
-        } catch (ExceptionGroup failed) {
-            System.err.println("Lost " + client.writer().transport() + ": "
-                    + failed.exceptions().get(0));
+        } catch (Exception failed) {
+            System.err.println("Lost " + client.writer().transport() + ": " + failed);
         } finally {
             // A close would let half a stream pass for a whole one. Stopping the proxy comes here too.
             if (!whole) {
@@ -42,12 +38,8 @@ record Relay(String host, int port) implements ClientHandler {
         }
     }
 
-    private static void copy(StreamReader from, StreamWriter to) throws IOException {
-        for (byte[] data; (data = from.read(64 * 1024)) != null; ) {
-            to.write(data);
-            // While this waits, nothing is read, so a slow receiver slows the sender down.
-            to.drain();
-        }
-        to.writeEof();
+    private static void pump(StreamPair from, StreamPair to) throws IOException {
+        from.reader().transferTo(to.writer());
+        to.writer().writeEof();
     }
 }

@@ -5,7 +5,6 @@ import static io.asyncio.Asyncio.withTaskGroup;
 
 import io.asyncio.ExceptionGroup;
 import io.asyncio.sync.AsyncQueue;
-import io.asyncio.sync.QueueShutDownException;
 import java.time.Duration;
 
 /** One producer and two consumers. The queue's limit keeps the producer from running ahead. */
@@ -25,13 +24,10 @@ final class Workers {
     }
 
     private static void work(String name, AsyncQueue<Integer> jobs) {
-        try {
-            while (true) {
-                System.out.println(name + " takes job " + jobs.get());
-                sleep(Duration.ZERO);
-            }
-        } catch (QueueShutDownException noMoreJobs) {
-            System.out.println(name + " is done");
+        for (int job : jobs) {
+            System.out.println(name + " takes job " + job);
+            sleep(Duration.ZERO);
         }
+        System.out.println(name + " is done");
     }
 }

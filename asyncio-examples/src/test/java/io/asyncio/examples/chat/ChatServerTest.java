@@ -10,7 +10,6 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
-import io.asyncio.Runner;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.testing.NetworkOptions;
@@ -22,10 +21,10 @@ import org.junit.jupiter.api.Test;
 /** The chat server, unchanged, with no sockets and no waiting. */
 final class ChatServerTest {
     private static void withChat(NetworkOptions network, Action test) throws Exception {
-        try (Runner runner = new Runner(() -> new VirtualLoop(network))) {
-            runner.run(() -> ChatServer.start("127.0.0.1", 8888, ofHours(1)));
-            runner.run(test);
-        }
+        VirtualLoop.run(network, () -> {
+            ChatServer.start("127.0.0.1", 8888, ofHours(1));
+            test.run();
+        });
     }
 
     private static StreamPair join() throws IOException {

@@ -65,7 +65,7 @@ final class ProcessesPageTest {
         StreamWriter out = Pipes.standardOutput();
         int number = 0;
         for (byte[] line; (line = in.readLine()) != null; ) {
-            out.write((++number + " ").getBytes(UTF_8));
+            out.write(++number + " ");
             out.write(line);
             out.drain();
         }

@@ -13,6 +13,7 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.net.Transport;
+import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import org.junit.jupiter.api.Test;
@@ -41,14 +42,15 @@ final class ProtocolsPageTest {
 
         @Override
         public boolean eofReceived() {
-            transport.write((total + " bytes").getBytes(UTF_8));
+            transport.write(total + " bytes");
             return false; // Flush and close.
         }
     }
 
     static final class Upload implements Protocol {
         final Future<String> reply = getRunningLoop().createFuture();
-        private final StringBuilder text = new StringBuilder();
+        // A character can be split between two pieces, so it decodes only at the end.
+        private final ByteArrayOutputStream text = new ByteArrayOutputStream();
 
         @Override
         public void connectionMade(Transport transport) {
@@ -58,13 +60,13 @@ final class ProtocolsPageTest {
 
         @Override
         public void dataReceived(byte[] data) {
-            text.append(new String(data, UTF_8));
+            text.writeBytes(data);
         }
 
         @Override
         public void connectionLost(Throwable cause) {
             if (cause == null) {
-                reply.trySetResult(text.toString());
+                reply.trySetResult(text.toString(UTF_8));
             } else {
                 reply.trySetException(cause);
             }

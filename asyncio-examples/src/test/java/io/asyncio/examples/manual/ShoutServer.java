@@ -1,7 +1,6 @@
 package io.asyncio.examples.manual;
 
 import static io.asyncio.Asyncio.withTimeout;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofMinutes;
 
 import io.asyncio.Asyncio;
@@ -24,12 +23,12 @@ final class ShoutServer {
 
     static void shout(StreamReader reader, StreamWriter writer) throws IOException {
         try {
-            for (byte[] line; (line = withTimeout(ofMinutes(5), () -> reader.readLine())) != null; ) {
-                writer.write(new String(line, UTF_8).toUpperCase(Locale.ROOT).getBytes(UTF_8));
+            for (String line; (line = withTimeout(ofMinutes(5), reader::readUtf8Line)) != null; ) {
+                writer.write(line.toUpperCase(Locale.ROOT) + "\n");
                 writer.drain();
             }
         } catch (TimeoutException idle) {
-            writer.write("BYE\n".getBytes(UTF_8));
+            writer.write("BYE\n");
         }
     }
 }

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.asyncio.Asyncio;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Server;
+import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.Datagram;
 import io.asyncio.streams.DatagramStream;
 import io.asyncio.streams.StreamPair;
@@ -17,6 +18,10 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
+import io.asyncio.testing.AsyncTest;
+import java.io.OutputStream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
 /** The code of docs/streams.md. */
@@ -27,9 +32,9 @@ final class StreamsPageTest {
             Server server = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0);
 
             try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
-                peer.writer().write("hello\n".getBytes(UTF_8));
-                byte[] reply = withTimeout(ofSeconds(30), () -> peer.reader().readLine());
-                assertEquals("HELLO\n", new String(reply, UTF_8));
+                peer.writer().write("hello\n");
+                String reply = withTimeout(ofSeconds(30), peer.reader()::readUtf8Line);
+                assertEquals("HELLO", reply);
             }
         });
     }
@@ -44,8 +49,8 @@ final class StreamsPageTest {
                     await(getRunningLoop().createConnection(() -> new StreamReaderProtocol(reader), "127.0.0.1", port));
             StreamWriter writer = new StreamWriter(connection.transport(), connection.protocol());
 
-            writer.write("by hand\n".getBytes(UTF_8));
-            assertEquals("BY HAND\n", new String(reader.readLine(), UTF_8));
+            writer.write("by hand\n");
+            assertEquals("BY HAND", reader.readUtf8Line());
         });
     }
 
@@ -61,5 +66,21 @@ final class StreamsPageTest {
             server.send("pong".getBytes(UTF_8), request.sender());
             assertEquals("pong", new String(client.receive().data(), UTF_8));
         });
+    }
+
+    @AsyncTest
+    void framesAndTheJdksStreams() throws Exception {
+        ClientHandler unzip = (reader, writer) -> {
+            byte[] text = new GZIPInputStream(reader.asInputStream()).readNBytes(1000);
+            writer.writeFrame(2, text);
+        };
+        Streams.startServer(unzip, "unzip.test", 7);
+
+        try (StreamPair peer = Streams.openConnection("unzip.test", 7)) {
+            try (OutputStream out = new GZIPOutputStream(peer.writer().asOutputStream())) {
+                out.write(new byte[500]);
+            }
+            assertEquals(500, peer.reader().readFrame(2, 1000).length);
+        }
     }
 }

@@ -1,13 +1,12 @@
 package io.asyncio.examples.manual;
 
 import static io.asyncio.Asyncio.getRunningLoop;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.asyncio.LoopTime;
-import io.asyncio.Runner;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
+import io.asyncio.testing.AsyncTest;
 import io.asyncio.testing.NetworkOptions;
 import io.asyncio.testing.VirtualLoop;
 import java.time.Duration;
@@ -17,18 +16,14 @@ import org.junit.jupiter.api.Test;
 
 /** The code of docs/testing.md. */
 final class TestingPageTest {
-    @Test
+    @AsyncTest
     void anIdleClientIsDismissedAfterFiveMinutes() throws Exception {
-        try (Runner runner = new Runner(VirtualLoop::new)) {
-            runner.run(() -> {
-                Streams.startServer(ShoutServer::shout, "shout.test", 7);
-                StreamPair client = Streams.openConnection("shout.test", 7);
-                LoopTime start = getRunningLoop().time();
+        Streams.startServer(ShoutServer::shout, "shout.test", 7);
+        StreamPair client = Streams.openConnection("shout.test", 7);
+        LoopTime start = getRunningLoop().time();
 
-                assertEquals("BYE\n", new String(client.reader().readAll(), UTF_8));
-                assertEquals(Duration.ofMinutes(5), getRunningLoop().time().since(start));
-            });
-        }
+        assertEquals("BYE", client.reader().readUtf8Line());
+        assertEquals(Duration.ofMinutes(5), getRunningLoop().time().since(start));
     }
 
     @Test
@@ -38,15 +33,13 @@ final class TestingPageTest {
                     .withSeed(seed)
                     .withFragments(3)
                     .withLatency(Duration.ofMillis(5), Duration.ofMillis(200));
-            try (Runner runner = new Runner(() -> new VirtualLoop(network))) {
-                runner.run(() -> {
-                    Streams.startServer(ShoutServer::shout, "shout.test", 7);
-                    StreamPair client = Streams.openConnection("shout.test", 7);
-                    client.writer().write("one\ntwo\n".getBytes(UTF_8));
-                    client.writer().writeEof();
-                    assertEquals("ONE\nTWO\n", new String(client.reader().readAll(), UTF_8), network.toString());
-                });
-            }
+            VirtualLoop.run(network, () -> {
+                Streams.startServer(ShoutServer::shout, "shout.test", 7);
+                StreamPair client = Streams.openConnection("shout.test", 7);
+                client.writer().write("one\ntwo\n");
+                client.writer().writeEof();
+                assertEquals(List.of("ONE", "TWO"), client.reader().lines().toList(), network.toString());
+            });
         }
     }
 

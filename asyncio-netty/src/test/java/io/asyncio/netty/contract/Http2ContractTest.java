@@ -5,6 +5,7 @@ import io.asyncio.contract.CutContract;
 import io.asyncio.contract.Fixture;
 import io.asyncio.contract.FlowControlContract;
 import io.asyncio.contract.Recorder;
+import io.asyncio.contract.StreamFormatsContract;
 import io.asyncio.contract.StreamsContract;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.ProtocolHandler;
@@ -18,7 +19,8 @@ import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.util.ReferenceCountUtil;
 
 /** Both ends are {@link ProtocolHandler}s on one HTTP/2 stream, whose data frames carry the bytes. */
-final class Http2ContractTest implements CutContract, StreamsContract, FlowControlContract, CallbackFailureContract {
+final class Http2ContractTest
+        implements CutContract, StreamsContract, StreamFormatsContract, FlowControlContract, CallbackFailureContract {
     private static final class DataFrames extends ChannelDuplexHandler {
         private final Object headers;
 

@@ -6,7 +6,6 @@ import static io.asyncio.netty.tls.TlsKit.LOCALHOST;
 import static io.asyncio.netty.tls.TlsKit.open;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.asyncio.Asyncio;
@@ -45,7 +44,7 @@ final class TlsPageTest {
         byte[] reply = Asyncio.run(() -> {
             try (Server server = Streams.startServer(echo, "127.0.0.1", 0, serverOptions);
                     StreamPair peer = Streams.openConnection("localhost", server.port(), clientOptions)) {
-                peer.writer().write("hello\n".getBytes(UTF_8));
+                peer.writer().write("hello\n");
                 return peer.reader().readLine();
             }
         });
@@ -62,7 +61,7 @@ final class TlsPageTest {
         Tls client = Tls.client().withTrust(authority).withCertificate(clientChain, clientKey);
         ClientHandler greeter = (reader, writer) -> {
             String name = writer.sslSession().getPeerPrincipal().getName();
-            writer.write(("Hello, " + name).getBytes(UTF_8));
+            writer.write("Hello, " + name);
         };
 
         run(() -> assertEquals(
@@ -76,17 +75,17 @@ final class TlsPageTest {
         Tls clientTls = TlsKit.CLIENT;
         ClientHandler handler = (reader, writer) -> {
             reader.readLine(); // STARTTLS
-            writer.write("go ahead\n".getBytes(UTF_8));
+            writer.write("go ahead\n");
             writer.startTls(serverTls);
-            writer.write("this is protected\n".getBytes(UTF_8));
+            writer.write("this is protected\n");
         };
         run(() -> {
             int port = serve(null, handler).port();
             try (StreamPair peer = Streams.openConnection("localhost", port)) {
-                peer.writer().write("STARTTLS\n".getBytes(UTF_8));
+                peer.writer().write("STARTTLS\n");
                 peer.reader().readLine(); // go ahead
                 peer.writer().startTls(clientTls);
-                assertEquals("this is protected\n", new String(peer.reader().readLine(), UTF_8));
+                assertEquals("this is protected", peer.reader().readUtf8Line());
             }
         });
     }

@@ -1,0 +1,84 @@
+package io.asyncio;
+
+import io.asyncio.internal.scheduler.LoopBinding;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
+
+/** A sequence whose generator runs in a task of its own, from the first {@link #next} on. */
+final class Pull<T> implements AsyncSequence.Cursor<T> {
+    private static final String NEXT = "Cursor.next";
+
+    private final LoopBinding binding = new LoopBinding();
+    private final AsyncSequence<T> source;
+    private final ArrayDeque<T> items = new ArrayDeque<>();
+    private final Change change = new Change();
+
+    /** How many items the generator may make before anyone asks. */
+    private final int ahead;
+
+    private @Nullable Task<?> generator;
+    private int asking;
+    private boolean endTold;
+    private boolean closed;
+
+    Pull(AsyncSequence<T> source, int ahead) {
+        this.source = source;
+        this.ahead = ahead;
+    }
+
+    @Override
+    public @Nullable T next() throws Exception {
+        binding.checkInTask(NEXT);
+        if (closed) {
+            throw new IllegalStateException("This cursor is closed; open the sequence again");
+        }
+        Task<?> task = generator != null ? generator : start();
+        asking++;
+        try {
+            change.announce();
+            while (items.isEmpty() && !task.isDone()) {
+                change.await(NEXT);
+            }
+        } finally {
+            asking--;
+        }
+        if (items.isEmpty() && !closed) {
+            endTold = true;
+            task.await();
+        }
+        return items.poll();
+    }
+
+    private Task<?> start() {
+        Task<?> task = Asyncio.createTask(() -> source.forEach(this::emit));
+        task.addWaiter(Waiter.running(Task.currentOrNull(), change::announce));
+        generator = task;
+        return task;
+    }
+
+    private void emit(T item) {
+        if (closed) {
+            throw new CancelledError("the cursor is closed");
+        }
+        items.add(Sequences.checkItem(item));
+        if (asking > 0) {
+            change.announce();
+        }
+        while (items.size() >= ahead + asking) {
+            change.await("emit");
+        }
+    }
+
+    @Override
+    public void close() throws Exception {
+        binding.checkInTask("Cursor.close");
+        boolean first = !closed;
+        closed = true;
+        items.clear();
+        if (first && generator != null && !endTold) {
+            try (Joined ending = new Joined("Cursor.close")) {
+                ending.add(generator);
+            }
+        }
+    }
+}

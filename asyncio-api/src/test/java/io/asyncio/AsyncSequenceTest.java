@@ -1,0 +1,245 @@
+package io.asyncio;
+
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.withTimeout;
+import static java.time.Duration.ofMillis;
+import static java.time.Duration.ofSeconds;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import io.asyncio.support.Virtual;
+import io.asyncio.sync.AsyncQueue;
+import io.asyncio.testing.AsyncTest;
+import io.asyncio.testing.VirtualLoop;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SubmissionPublisher;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+final class AsyncSequenceTest {
+    private final List<String> events = new ArrayList<>();
+    private final IOException failure = new IOException("broken");
+
+    private final AsyncSequence<Integer> endless = out -> {
+        try {
+            for (int next = 1; ; next++) {
+                events.add("made " + next);
+                out.emit(next);
+                sleep(ofMillis(1));
+            }
+        } finally {
+            sleep(ofMillis(1));
+            events.add("finally");
+        }
+    };
+
+    private static List<UnaryOperator<AsyncSequence<Integer>>> operators() {
+        return List.of(
+                source -> source,
+                source -> source.map(item -> item).filter(item -> true).take(100),
+                source -> source.buffer(2),
+                source -> source.mapConcurrent(3, item -> {
+                    sleep(ofMillis(item * 7 % 5));
+                    return item;
+                }),
+                source -> out -> {
+                    try (var cursor = source.open()) {
+                        for (Integer item; (item = cursor.next()) != null; ) {
+                            out.emit(item);
+                        }
+                    }
+                });
+    }
+
+    @AsyncTest
+    void itIsLazyAddsNoPassAndAsksForNoItemTooMany() throws Exception {
+        AsyncSequence<String> words = AsyncSequence.of(List.of(1, 2, 3, 4, 5))
+                .map(item -> events.add("saw " + item) ? item : 0)
+                .filter(item -> item % 2 == 1)
+                .map(String::valueOf)
+                .take(2);
+        Task<?> other = createTask(() -> {});
+        assertEquals(List.of(), endless.take(0).toList());
+        assertEquals(List.of(), events);
+
+        assertEquals(List.of("1", "3"), words.toList());
+
+        assertEquals(List.of("saw 1", "saw 2", "saw 3"), events);
+        assertFalse(other.isDone());
+    }
+
+    @AsyncTest
+    void howeverTheConsumerEndsTheFinallyHasRunAndNoTaskIsLeft() throws Exception {
+        for (var operator : operators()) {
+            AsyncSequence<Integer> sequence = operator.apply(endless);
+            for (Action ending : List.<Action>of(
+                    () -> assertEquals(List.of(1, 2, 3), sequence.take(3).toList()),
+                    () -> assertSame(
+                            failure,
+                            assertThrows(
+                                    IOException.class,
+                                    () -> sequence.forEach(item -> {
+                                        throw failure;
+                                    }))),
+                    () -> assertThrows(TimeoutException.class, () -> withTimeout(ofMillis(10), sequence::toList)),
+                    () -> assertThrows(
+                            TimeoutException.class,
+                            () -> withTimeout(ofMillis(10), () -> sequence.forEach(item -> Checks.hang()))))) {
+                events.clear();
+
+                ending.run();
+
+                assertEquals("finally", events.get(events.size() - 1));
+                assertEquals(1, Asyncio.allTasks().size());
+                assertEquals(0, Asyncio.currentTask().cancelling());
+            }
+        }
+    }
+
+    @AsyncTest
+    void aFailureComesAfterTheItemsBeforeItAndOneInTheCleanUpIsNotLost() throws Exception {
+        AsyncSequence<Integer> failing = out -> {
+            out.emit(1);
+            out.emit(2);
+            throw failure;
+        };
+        AsyncSequence<Integer> failsToClose = out -> {
+            try (AutoCloseable resource = Checks.throwing(failure)::run) {
+                endless.forEach(out);
+            }
+        };
+        for (var operator : operators()) {
+            List<Integer> got = new ArrayList<>();
+            assertSame(
+                    failure,
+                    assertThrows(
+                            IOException.class, () -> operator.apply(failing).forEach(got::add)));
+            assertEquals(List.of(1, 2), got);
+            assertSame(
+                    failure,
+                    assertThrows(IOException.class, operator.apply(failsToClose).take(2)::toList));
+        }
+    }
+
+    @AsyncTest
+    void aBufferRunsAheadByItsSizeAndNoFurther() throws Exception {
+        endless.buffer(3).take(1).forEach(item -> sleep(ofSeconds(1)));
+
+        assertEquals(List.of("made 1", "made 2", "made 3", "made 4", "finally"), events);
+    }
+
+    @AsyncTest
+    void concurrentStepsKeepTheLimitAndTheOrder() throws Exception {
+        int[] running = {0, 0};
+        List<Integer> delays = List.of(30, 10, 20, 10, 30, 10);
+
+        List<Integer> results = AsyncSequence.of(delays)
+                .mapConcurrent(3, millis -> {
+                    running[1] = Math.max(running[1], ++running[0]);
+                    sleep(ofMillis(millis));
+                    running[0]--;
+                    return millis;
+                })
+                .toList();
+
+        assertEquals(delays, results);
+        assertEquals(3, running[1]);
+        assertEquals(60, Virtual.millis());
+    }
+
+    @AsyncTest
+    void aResultIsNotKeptWaitingByASourceThatHasNothingMore() throws Exception {
+        AsyncQueue<Integer> source = new AsyncQueue<>();
+        source.put(1);
+
+        assertEquals(
+                List.of(2),
+                AsyncSequence.of(source)
+                        .mapConcurrent(5, item -> item + 1)
+                        .take(1)
+                        .toList());
+    }
+
+    @AsyncTest
+    void aCursorRunsTheGeneratorOnlyWhenAskedAndACancelledNextLosesNothing() throws Exception {
+        try (var cursor = endless.open()) {
+            sleep(ofSeconds(1));
+            assertEquals(List.of(), events);
+            assertEquals(1, cursor.next());
+            sleep(ofSeconds(1));
+            assertEquals(List.of("made 1"), events);
+
+            assertThrows(TimeoutException.class, () -> withTimeout(Duration.ofNanos(1), cursor::next));
+            sleep(ofSeconds(1));
+
+            assertEquals(2, cursor.next());
+        }
+        assertEquals(List.of("made 1", "made 2", "finally"), events);
+    }
+
+    @AsyncTest
+    void severalTasksOfOneGeneratorMayEmit() throws Exception {
+        AsyncSequence<Integer> merged = out -> Asyncio.withTaskScope(group -> {
+            group.createTask(() -> endless.forEach(out));
+            group.createTask(() -> endless.forEach(out));
+        });
+        List<Integer> got = new ArrayList<>();
+
+        merged.take(3).forEach(item -> {
+            sleep(ofMillis(5));
+            got.add(item);
+        });
+
+        assertEquals(List.of(1, 1, 2), got);
+        assertEquals(1, Asyncio.allTasks().size());
+    }
+
+    @AsyncTest
+    void aPublisherIsAskedOnlyForWhatIsConsumedAndIsCancelledAfterwards() throws Exception {
+        try (SubmissionPublisher<Integer> publisher = new SubmissionPublisher<>(Runnable::run, 16)) {
+            createTask(() -> IntStream.range(0, 10).forEach(publisher::submit));
+
+            AsyncSequence.from(publisher).take(2).forEach(item -> {
+                sleep(ofMillis(1));
+                events.add(item + " with " + publisher.estimateMaximumLag() + " left");
+            });
+
+            assertEquals(List.of("0 with 9 left", "1 with 8 left"), events);
+            assertFalse(publisher.hasSubscribers());
+        }
+    }
+
+    @AsyncTest
+    void aSequenceGoesThroughBothBridgesAtItsConsumersPace() throws Exception {
+        AsyncSequence.from(endless.toPublisher(getRunningLoop())).take(2).forEach(item -> sleep(ofSeconds(1)));
+        sleep(ofSeconds(1));
+
+        assertEquals(List.of("made 1", "made 2", "made 3", "finally"), events);
+    }
+
+    @Test
+    void aSubscriberIsToldWhenTheLoopEnds() throws Exception {
+        List<CompletableFuture<Void>> consumed = new ArrayList<>();
+        VirtualLoop.run(() -> {
+            AsyncSequence<ByteBuffer> silent = out -> Checks.hang();
+            var subscriber = java.net.http.HttpResponse.BodySubscribers.discarding();
+            silent.map(List::of).toPublisher(getRunningLoop()).subscribe(subscriber);
+            consumed.add(subscriber.getBody().toCompletableFuture());
+            sleep(ofSeconds(1));
+        });
+
+        assertThrows(CancellationException.class, consumed.get(0)::join);
+    }
+}
