@@ -52,7 +52,7 @@ public interface AsyncSequence<T> {
 
         /**
          * Cancels the generator, and suspends until it has ended, which no cancellation cuts short. Throws a failure of
-         * it that {@link #next} has not.
+         * its clean-up.
          */
         @Override
         void close() throws Exception;
@@ -70,7 +70,7 @@ public interface AsyncSequence<T> {
         requireNonNull(items, "items");
         return out -> {
             for (T item : items) {
-                out.emit(item);
+                out.emit(Sequences.checkItem(item));
             }
         };
     }
@@ -112,7 +112,7 @@ public interface AsyncSequence<T> {
 
     /**
      * The same items, with the generator in a task of its own, up to {@code size} items ahead. Its failure comes after the
-     * items before it. Those that wait when the consumer stops are dropped.
+     * items before it. What waits when the consumer stops is dropped, a failure too.
      */
     @CheckReturnValue
     default AsyncSequence<T> buffer(int size) {

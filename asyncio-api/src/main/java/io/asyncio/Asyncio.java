@@ -226,7 +226,7 @@ public final class Asyncio {
         return Gathering.results(Arrays.asList(parts));
     }
 
-    /** As {@link #gather(Collection)}, where some parts have no value. Those give null. */
+    /** As {@link #gather(Collection)}, for bodies with no value, which give null, and futures among them. */
     @CheckReturnValue
     public static Future<List<@Nullable Object>> gather(Iterable<? extends Action> parts) {
         return Gathering.results(Bodies.ofAll(parts));
@@ -253,7 +253,7 @@ public final class Asyncio {
         return Gathering.settled(Arrays.asList(parts));
     }
 
-    /** As {@link #gatherSettled(Collection)}, where some parts have no value. */
+    /** As {@link #gatherSettled(Collection)}, for bodies with no value, and futures among them. */
     @CheckReturnValue
     public static Future<List<Settled<@Nullable Object>>> gatherSettled(Iterable<? extends Action> parts) {
         return Gathering.settled(Bodies.ofAll(parts));
@@ -284,9 +284,14 @@ public final class Asyncio {
         return Waiting.race(Arrays.asList(parts));
     }
 
-    /** Suspends as {@link #race(Collection)} does, where some parts have no value. */
+    /** Suspends as {@link #race(Collection)} does, for bodies with no value, and futures among them. */
+    public static void race(Iterable<? extends Action> parts) throws Exception {
+        Waiting.<@Nullable Object>race(Bodies.ofAll(parts));
+    }
+
+    /** Suspends as {@link #race(Iterable)} does. */
     public static void race(Action... parts) throws Exception {
-        Waiting.<@Nullable Object>race(Bodies.ofAll(Arrays.asList(parts)));
+        race(Arrays.asList(parts));
     }
 
     /**

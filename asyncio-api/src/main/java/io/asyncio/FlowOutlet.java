@@ -23,6 +23,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
 
     private volatile @Nullable IllegalArgumentException misuse;
     private @Nullable Task<?> task;
+    private boolean taskCancelled;
     private long sent;
 
     private FlowOutlet(EventLoop loop, Flow.Subscriber<? super T> subscriber) {
@@ -111,7 +112,8 @@ final class FlowOutlet<T> implements Flow.Subscription {
 
     private void stop() {
         onLoop(() -> {
-            if (task != null && task.cancelling() == 0) {
+            if (task != null && !taskCancelled) {
+                taskCancelled = true;
                 task.cancel();
             }
         });

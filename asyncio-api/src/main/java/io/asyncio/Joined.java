@@ -1,20 +1,47 @@
 package io.asyncio;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.internal.log.Failures;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Futures that must not outlive a block. Closing cancels those that are left, waits for them, and throws their failures. */
-final class Joined implements AutoCloseable {
+/** Futures that must not outlive a block. At its end those that are left are cancelled and awaited. */
+final class Joined {
     private final Set<Future<?>> left = new LinkedHashSet<>();
 
-    /** {@code call} names what needs a task. */
-    Joined(String call) {
+    private Joined() {}
+
+    /** Runs {@code block}. The failures of those that are left are thrown, or suppressed in its own. */
+    static <T extends @Nullable Object> T run(String call, Step<Joined, T> block) throws Exception {
+        return run(call, false, block);
+    }
+
+    /**
+     * As {@link #run}, for work that ran ahead of its consumer. If that just stops, failures that were waiting their turn
+     * are dropped as results are: without running ahead they would not have happened.
+     */
+    static <T extends @Nullable Object> T runAhead(String call, Step<Joined, T> block) throws Exception {
+        return run(call, true, block);
+    }
+
+    private static <T extends @Nullable Object> T run(String call, boolean ahead, Step<Joined, T> block)
+            throws Exception {
         Task.current(call);
+        Joined joined = new Joined();
+        T result;
+        try {
+            result = block.apply(joined);
+        } catch (Throwable thrown) {
+            boolean stopped = Cancellations.isOne(thrown) || thrown instanceof Sequences.EnoughError;
+            joined.end(ahead && stopped).stream()
+                    .filter(failure -> failure != thrown)
+                    .forEach(thrown::addSuppressed);
+            throw thrown;
+        }
+        throwFirst(joined.end(ahead));
+        return result;
     }
 
     <F extends Future<?>> F add(F future) {
@@ -29,27 +56,29 @@ final class Joined implements AutoCloseable {
         return future.await();
     }
 
-    @Override
-    public void close() throws Exception {
+    private List<Throwable> end(boolean dropsEarlierFailures) {
+        if (dropsEarlierFailures) {
+            left.removeIf(future -> future.retrieveFailure() != null);
+        }
         List<Future<?>> all = List.copyOf(left);
-        left.clear();
         all.forEach(Future::cancel);
         if (!all.stream().allMatch(Future::isDone)) {
             Asyncio.uncancellable(() -> Asyncio.waitAll(all));
         }
         all.stream().filter(Future::hasResult).forEach(Future::resultMissed);
-        throwFirst(all.stream()
+        return all.stream()
                 .map(Future::retrieveFailure)
-                .filter(failure -> failure != null && !Cancellations.isOne(failure))
-                .toList());
+                .filter(Objects::nonNull)
+                .filter(failure -> !Cancellations.isOne(failure))
+                .distinct()
+                .toList();
     }
 
     /** Throws the first, if there is one, with the others suppressed. */
-    static void throwFirst(List<? extends @Nullable Throwable> failures) throws Exception {
+    static void throwFirst(List<Throwable> failures) throws Exception {
         if (!failures.isEmpty()) {
-            Throwable first = requireNonNull(failures.get(0));
-            failures.stream().distinct().skip(1).forEach(first::addSuppressed);
-            throw Failures.rethrow(first);
+            failures.stream().distinct().skip(1).forEach(failures.get(0)::addSuppressed);
+            throw Failures.rethrow(failures.get(0));
         }
     }
 }

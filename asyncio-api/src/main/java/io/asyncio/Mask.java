@@ -11,17 +11,17 @@ import org.jspecify.annotations.Nullable;
 final class Mask {
     final @Nullable Mask outer;
     final int requestsBefore;
-    final boolean pendingBefore;
+    final int undeliveredBefore;
 
     int deferred;
 
     @Nullable
     String message;
 
-    Mask(@Nullable Mask outer, int requestsBefore, boolean pendingBefore, @Nullable String message) {
+    Mask(@Nullable Mask outer, int requestsBefore, int undeliveredBefore, @Nullable String message) {
         this.outer = outer;
         this.requestsBefore = requestsBefore;
-        this.pendingBefore = pendingBefore;
+        this.undeliveredBefore = undeliveredBefore;
         this.message = message;
     }
 

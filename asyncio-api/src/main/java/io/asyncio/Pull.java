@@ -29,9 +29,7 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
     @Override
     public @Nullable T next() throws Exception {
         binding.checkInTask(NEXT);
-        if (closed) {
-            throw new IllegalStateException("This cursor is closed; open the sequence again");
-        }
+        checkOpen();
         Task<?> task = generator != null ? generator : start();
         asking++;
         try {
@@ -42,11 +40,18 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
         } finally {
             asking--;
         }
-        if (items.isEmpty() && !closed) {
+        checkOpen();
+        if (items.isEmpty()) {
             endTold = true;
             task.await();
         }
         return items.poll();
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new IllegalStateException("This cursor is closed; open the sequence again");
+        }
     }
 
     private Task<?> start() {
@@ -76,9 +81,8 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
         closed = true;
         items.clear();
         if (first && generator != null && !endTold) {
-            try (Joined ending = new Joined("Cursor.close")) {
-                ending.add(generator);
-            }
+            Task<?> running = generator;
+            Joined.runAhead("Cursor.close", ending -> ending.add(running));
         }
     }
 }

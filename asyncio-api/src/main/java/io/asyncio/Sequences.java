@@ -10,7 +10,7 @@ final class Sequences {
     private Sequences() {}
 
     /** Unwinds a generator. It is an {@code Error} so that {@code catch (Exception e)} lets it through. */
-    private static final class EnoughError extends Error {
+    static final class EnoughError extends Error {
         EnoughError() {
             super("The consumer of this sequence has had enough", null, true, false);
         }
@@ -32,6 +32,7 @@ final class Sequences {
             return;
         }
         EnoughError enough = new EnoughError();
+        Change over = new Change();
         long[] begun = {0};
         long[] taken = {0};
         try {
@@ -41,7 +42,8 @@ final class Sequences {
                     out.emit(item);
                     taken[0]++;
                 } else if (taken[0] < count) {
-                    new Change().await("emit");
+                    over.await("emit");
+                    throw new CancelledError("the sequence has ended");
                 }
                 if (taken[0] == count) {
                     throw enough;
@@ -54,6 +56,8 @@ final class Sequences {
             Joined.throwFirst(Traces.suppressedIn(stop).stream()
                     .filter(each -> !(each instanceof EnoughError))
                     .toList());
+        } finally {
+            over.announce();
         }
     }
 
@@ -68,10 +72,11 @@ final class Sequences {
     static <T, R> void mapConcurrent(
             AsyncSequence<T> source, int limit, Step<? super T, ? extends R> step, AsyncSequence.Sink<? super R> out)
             throws Exception {
-        try (Joined steps = new Joined("mapConcurrent")) {
+        Joined.runAhead("mapConcurrent", steps -> {
             AsyncSequence<Task<R>> started =
                     source.map(item -> steps.add(Asyncio.<R>createTask(() -> step.apply(item))));
             buffer(started, limit - 1, task -> out.emit(checkItem(steps.await(task))));
-        }
+            return true;
+        });
     }
 }

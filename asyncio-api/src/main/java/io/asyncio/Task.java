@@ -37,6 +37,10 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     private boolean mustCancel;
     private boolean cancelUnderWay;
     private @Nullable Mask mask;
+
+    /** How many requests a mask has kept back that it has not been told of yet. */
+    private int deferred;
+
     private @Nullable String cancelMessage;
 
     /** Its links in the loop's {@link TaskList}. */
@@ -138,16 +142,17 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     }
 
     <V extends @Nullable Object, X extends Exception> V runUncancellable(Body<V, X> masked) throws X {
-        Mask entered = new Mask(mask, cancelRequests, mustCancel, cancelMessage);
+        Mask entered = new Mask(mask, cancelRequests, undelivered(), cancelMessage);
         mask = entered;
         cancelRequests = 0;
-        mustCancel = false;
+        dropPendingCancellation();
         try {
             return masked.await();
         } finally {
             mask = entered.outer;
             cancelRequests = entered.requestsBefore + entered.deferred;
-            mustCancel = entered.pendingBefore || entered.deferred > 0;
+            deferred = entered.undeliveredBefore + entered.deferred;
+            mustCancel = deferred > 0;
             cancelMessage = entered.message;
         }
     }
@@ -179,18 +184,34 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         loop.scheduler().checkThread("Task.uncancel");
         loop.tasks.epoch++;
         if (cancelRequests > 0 && --cancelRequests == 0) {
-            mustCancel = false;
+            dropPendingCancellation();
         }
         return cancelRequests;
     }
 
     /** How many of the outstanding cancel requests it has already been told of. */
     int deliveredCancellations() {
-        return mustCancel ? Math.max(0, cancelRequests - 1) : cancelRequests;
+        return Math.max(0, cancelRequests - undelivered());
+    }
+
+    private int undelivered() {
+        return Math.max(deferred, mustCancel ? 1 : 0);
+    }
+
+    int deferredCancellations() {
+        return deferred;
+    }
+
+    /** Takes back a request that a mask has kept back, unless it has been thrown since. */
+    void withdrawDeferred() {
+        if (deferred > 0 && --deferred == 0) {
+            mustCancel = false;
+        }
     }
 
     /** Keeps a cancellation that has been withdrawn from being thrown, although earlier ones are outstanding. */
     void dropPendingCancellation() {
+        deferred = 0;
         mustCancel = false;
     }
 
@@ -275,7 +296,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         } else {
             future.addWaiter(step);
             if (mustCancel && future.cancel(cancelMessage) && awaited != null) {
-                mustCancel = false;
+                dropPendingCancellation();
             }
         }
     }
@@ -347,7 +368,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             throw new LoopClosedError(this);
         }
         if (mustCancel) {
-            mustCancel = false;
+            dropPendingCancellation();
             throw cancellationDespite(future);
         }
     }

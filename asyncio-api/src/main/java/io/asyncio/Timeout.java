@@ -39,6 +39,10 @@ public final class Timeout {
     private @Nullable Duration delay;
     private @Nullable Task<?> task;
     private @Nullable Mask mask;
+
+    /** It expired during a call of {@code uncancellable}. */
+    private boolean deferred;
+
     private @Nullable Timer timer;
 
     private Timeout(@Nullable LoopTime when, @Nullable Duration delay) {
@@ -109,7 +113,7 @@ public final class Timeout {
         state = State.ACTIVE;
         task = current;
         mask = current.mask();
-        int othersRequests = current.cancelling();
+        int othersRequests = current.cancelling() - current.deferredCancellations();
         arm(current.loop.scheduler());
         try {
             return body.await();
@@ -125,6 +129,9 @@ public final class Timeout {
         } finally {
             disarm(current.loop.scheduler());
             if (isExpired()) {
+                if (deferred) {
+                    current.withdrawDeferred();
+                }
                 current.uncancel();
             } else {
                 state = State.FINISHED;
@@ -166,7 +173,8 @@ public final class Timeout {
             @Override
             protected void run() {
                 state = State.EXPIRED;
-                requireNonNull(task).cancelFrom(mask, null);
+                deferred = requireNonNull(task).mask() != mask;
+                task.cancelFrom(mask, null);
             }
         };
         if (when.nanos() <= scheduler.now()) {

@@ -77,7 +77,7 @@ final class Waiting {
     }
 
     static <T extends @Nullable Object> T race(Collection<? extends Awaitable<? extends T>> parts) throws Exception {
-        try (Joined all = new Joined("race")) {
+        return Joined.run("race", all -> {
             if (parts.isEmpty()) {
                 throw new IllegalArgumentException(
                         "race was given nothing to run; check for an empty collection first");
@@ -86,7 +86,7 @@ final class Waiting {
             List<Future<? extends T>> started = new ArrayList<>();
             parts.forEach(part -> started.add(all.add(loop.ensureFuture(part))));
             return all.await(inCompletionOrder(started).next());
-        }
+        });
     }
 
     static <F extends Future<?>> Iterator<F> inCompletionOrder(Collection<? extends F> futures) {

@@ -1,9 +1,12 @@
 package io.asyncio;
 
+import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTimeout;
+import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -19,6 +22,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
@@ -241,5 +245,70 @@ final class AsyncSequenceTest {
         });
 
         assertThrows(CancellationException.class, consumed.get(0)::join);
+    }
+
+    @AsyncTest
+    void aFailureThatWaitsItsTurnIsDroppedIfTheConsumerStopsAndOneThatIsSharedIsThrownOnce() throws Exception {
+        AsyncSequence<Integer> failsThird = AsyncSequence.of(List.of(1, 2, 3, 4))
+                .mapConcurrent(4, item -> {
+                    if (item >= 3) {
+                        throw failure;
+                    }
+                    return item;
+                });
+
+        assertEquals(List.of(1, 2), failsThird.take(2).toList());
+        failsThird.buffer(4).take(1).forEach(item -> sleep(ofSeconds(1)));
+        assertSame(failure, assertThrows(IOException.class, failsThird::toList));
+    }
+
+    @AsyncTest
+    void anEmitterThatCameTooLateEndsWithTheTake() throws Exception {
+        AsyncSequence<Integer> gathered = out -> await(gather(() -> out.emit(1), () -> out.emit(2)));
+
+        gathered.take(1).forEach(item -> sleep(ofSeconds(1)));
+
+        sleep(ZERO);
+        assertEquals(1, Asyncio.allTasks().size());
+    }
+
+    @AsyncTest
+    void aCursorThatIsClosedUnderAWaitingTaskDoesNotLookEnded() throws Exception {
+        AsyncSequence<Integer> silent = out -> Checks.hang();
+        var cursor = silent.open();
+        Task<?> waiting = createTask(cursor::next);
+        sleep(ofSeconds(1));
+
+        cursor.close();
+
+        assertThrows(IllegalStateException.class, waiting::await);
+        assertThrows(NullPointerException.class, AsyncSequence.of(Arrays.asList(1, null))::toList);
+    }
+
+    @AsyncTest
+    void aSubscriptionIsCancelledWhileATimeoutOfItsGeneratorUnwinds() {
+        AsyncSequence<Integer> polling = out -> {
+            while (true) {
+                try {
+                    withTimeout(ofSeconds(1), () -> {
+                        try {
+                            Checks.hang();
+                        } finally {
+                            sleep(ofSeconds(1));
+                        }
+                    });
+                } catch (TimeoutException again) {
+                    events.add("polled");
+                }
+            }
+        };
+
+        assertThrows(
+                TimeoutException.class,
+                () -> withTimeout(ofMillis(1500), AsyncSequence.from(polling.toPublisher(getRunningLoop()))::toList));
+
+        sleep(ofSeconds(10));
+        assertEquals(List.of(), events);
+        assertEquals(1, Asyncio.allTasks().size());
     }
 }

@@ -214,4 +214,40 @@ final class CombinatorsTest {
         sleep(ofSeconds(1));
         assertFalse(shared.isDone());
     }
+
+    @AsyncTest
+    void partsOfARaceMayFailWithTheSameException() {
+        assertSame(
+                first,
+                assertThrows(IOException.class, () -> race(List.of(Checks.throwing(first), Checks.throwing(first)))));
+    }
+
+    @AsyncTest
+    void aTimeoutThatWasKeptBackLeavesNoCancellationToTheRestOfACleanUp() {
+        assertThrows(
+                TimeoutException.class,
+                () -> withTimeout(ofMillis(1), () -> {
+                    try {
+                        Checks.hang();
+                    } finally {
+                        withTimeout(ofMillis(10), () -> uncancellable(() -> after(20)));
+                        events.add("went on " + after(1));
+                    }
+                }));
+
+        assertEquals(List.of("went on 1"), events);
+    }
+
+    @AsyncTest
+    void aCancellationThatWasKeptBackIsNotTakenForALaterTimeout() {
+        Task<?> task = createTask(() -> {
+            uncancellable(() -> after(10));
+            withTimeout(ofMillis(1), () -> after(100));
+        });
+        sleep(ofMillis(1));
+
+        task.cancel();
+
+        assertThrows(CancelledError.class, task::await);
+    }
 }

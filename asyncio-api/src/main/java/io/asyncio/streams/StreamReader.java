@@ -288,6 +288,9 @@ public final class StreamReader {
      * This reader, for code that takes an {@code InputStream}. Its reads suspend the calling task, and block no thread. It
      * has no buffer of its own, and closing it does nothing. A cancellation loses nothing here, but the code above it may
      * have taken a part of its message.
+     *
+     * <p>On JDK 21 to 23, a read that comes through {@code synchronized} code, such as {@code Properties.load}, throws if
+     * it has to wait. For such code, read the bytes first.
      */
     @CheckReturnValue
     public InputStream asInputStream() {

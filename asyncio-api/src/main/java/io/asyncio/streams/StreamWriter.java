@@ -127,7 +127,8 @@ public final class StreamWriter implements AutoCloseable {
     /**
      * This writer, for code that takes an {@code OutputStream}. Each write suspends as {@link #drain} does, and
      * {@code flush} as {@link #flush} does. {@code close} flushes and ends the output; if the connection cannot be half
-     * closed, it closes it. A cancellation leaves what was written queued.
+     * closed, it closes it. A cancellation leaves what was written queued. While the task is being
+     * cancelled nothing here suspends, and {@code close} resets the connection, since the message may be unfinished.
      *
      * <p>On JDK 21 to 23, a write that comes through {@code synchronized} code, such as {@code GZIPOutputStream}'s, cannot
      * suspend, and only queues. Call {@code flush} now and then there.

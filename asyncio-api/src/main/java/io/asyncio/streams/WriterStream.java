@@ -1,5 +1,7 @@
 package io.asyncio.streams;
 
+import io.asyncio.Asyncio;
+import io.asyncio.Task;
 import io.asyncio.VoidBody;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.io.IOException;
@@ -33,14 +35,14 @@ final class WriterStream extends OutputStream {
         writer.write(data, offset, length);
         untilNextTry -= length;
         if (untilNextTry <= 0) {
-            unlessPinned(writer::drain);
+            waitIfAble(writer::drain);
         }
     }
 
     @Override
     public void flush() throws IOException {
         if (!closed) {
-            unlessPinned(writer::flush);
+            waitIfAble(writer::flush);
         }
     }
 
@@ -50,16 +52,32 @@ final class WriterStream extends OutputStream {
             return;
         }
         closed = true;
-        unlessPinned(writer::flush);
-        if (writer.canWriteEof()) {
-            writer.writeEof();
-        } else {
-            writer.close();
+        if (isBeingCancelled()) {
+            // The block that wrote was broken off, so its peer must not see an end.
+            writer.transport().reset();
+            return;
+        }
+        try {
+            waitIfAble(writer::flush);
+        } finally {
+            if (writer.canWriteEof()) {
+                writer.writeEof();
+            } else {
+                writer.close();
+            }
         }
     }
 
-    /** The bytes are queued, and leave without this wait too. */
-    private void unlessPinned(VoidBody<IOException> wait) throws IOException {
+    private static boolean isBeingCancelled() {
+        Task<?> task = Asyncio.currentTask();
+        return task != null && task.cancelling() > 0;
+    }
+
+    /** The bytes are queued, and leave without this wait too. A library's clean-up must not outlast a timeout. */
+    private void waitIfAble(VoidBody<IOException> wait) throws IOException {
+        if (isBeingCancelled()) {
+            return;
+        }
         try {
             wait.run();
             untilNextTry = 0;

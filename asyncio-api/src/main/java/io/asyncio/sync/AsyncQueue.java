@@ -2,6 +2,7 @@ package io.asyncio.sync;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.Asyncio;
 import io.asyncio.internal.scheduler.LoopBinding;
 import java.util.ArrayDeque;
 import java.util.Collections;
@@ -149,8 +150,12 @@ public final class AsyncQueue<T> implements Iterable<T> {
             @Override
             public boolean hasNext() {
                 binding.checkInTask("Iterating over an AsyncQueue");
-                while (!canAnswer()) {
-                    waitIn(getters, AsyncQueue.this::isEmpty);
+                if (!canAnswer()) {
+                    do {
+                        waitIn(getters, AsyncQueue.this::isEmpty);
+                    } while (!canAnswer());
+                    // It has had another's turn, if no next follows.
+                    Asyncio.getRunningLoop().callSoon(AsyncQueue.this::offerToNext);
                 }
                 return !isEmpty();
             }
@@ -163,6 +168,13 @@ public final class AsyncQueue<T> implements Iterable<T> {
                 return take();
             }
         };
+    }
+
+    /** For one that was woken and has not taken the item. */
+    void offerToNext() {
+        if (!isEmpty()) {
+            getters.wakeNext();
+        }
     }
 
     /** Whether a get would not suspend. */

@@ -80,9 +80,8 @@ public final class Select<R extends @Nullable Object> implements Awaitable<R> {
 
             @Override
             void leave() {
-                // It was woken for an item that it did not take.
-                if (woken && !queue.isEmpty()) {
-                    queue.getters.wakeNext();
+                if (woken) {
+                    queue.offerToNext();
                 }
             }
         });

@@ -1,18 +1,23 @@
 package io.asyncio.streams;
 
+import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.Checks.assertFails;
 import static io.asyncio.contract.Steps.bytes;
+import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.contract.Steps;
+import io.asyncio.sync.AsyncQueue;
 import io.asyncio.testing.AsyncTest;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
 
 /** The corners of text, numbers and frames. The contracts have the rest. */
@@ -86,5 +91,29 @@ final class FormatsTest {
         assertThrows(IOException.class, () -> reader.transferTo(writer));
 
         assertEquals("kept", reader.readUtf8Line());
+    }
+
+    @AsyncTest
+    void aTimeoutEndsABlockThatWritesToAStalledPeerWhichThenSeesACut() throws Exception {
+        AsyncQueue<StreamReader> accepted = new AsyncQueue<>();
+        Streams.startServer(
+                (reader, writer) -> {
+                    accepted.put(reader);
+                    io.asyncio.Checks.hang();
+                },
+                "stalled",
+                9);
+        StreamWriter writer = Streams.openConnection("stalled", 9).writer();
+
+        assertThrows(
+                TimeoutException.class,
+                () -> withTimeout(ofSeconds(5), () -> {
+                    try (OutputStream out = new java.io.BufferedOutputStream(writer.asOutputStream())) {
+                        out.write(Steps.pattern(1 << 20));
+                    }
+                }));
+
+        assertEquals(5000, io.asyncio.support.Virtual.millis());
+        assertThrows(IOException.class, () -> accepted.get().readAll());
     }
 }

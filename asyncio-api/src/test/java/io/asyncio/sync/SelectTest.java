@@ -1,5 +1,6 @@
 package io.asyncio.sync;
 
+import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
@@ -205,5 +206,16 @@ final class SelectTest {
         assertContains(ConnectOptions.DEFAULT.withKeepAlive(true).toString(), "keepAlive=true");
         assertContains(DatagramOptions.local("here", 5).toString(), "here");
         assertContains(TaskOptions.named("job").toString(), "name=job");
+    }
+
+    @AsyncTest
+    void anIteratorThatOnlyLooksLeavesTheItemToAnotherGetter() throws Exception {
+        createTask(() -> left.iterator().hasNext());
+        Task<Integer> getter = createTask(left::get);
+        sleep(ZERO);
+
+        left.put(1);
+
+        assertEquals(1, await(getter));
     }
 }

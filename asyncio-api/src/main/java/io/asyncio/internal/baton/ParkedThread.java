@@ -71,6 +71,8 @@ final class ParkedThread extends TaskThread {
             // JDK 21 then counts the thread as running, and no later unpark will schedule it.
             if (baton.compareAndSet(GRANTED, LOOPS)) {
                 body().endedBy(notScheduled);
+                // Its finally blocks will not run, and others may wait for what it holds.
+                scheduler.ruin(notScheduled);
             }
         }
         boolean interrupted = false;

@@ -1,5 +1,7 @@
 package io.asyncio.internal.flow;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.Awaitable;
@@ -7,6 +9,7 @@ import io.asyncio.ErrorReport;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;
 import io.asyncio.internal.diagnosis.Traces;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.AbstractTransport;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
@@ -44,7 +47,14 @@ public final class Session implements Awaitable<@Nullable Object> {
             String noun, Action body, Protocol protocol, Transport transport, Input input, Ended then) {
         Session session = new Session(noun, body, protocol, transport, input);
         input.setServed(true, null);
-        Asyncio.createTask(session).addDoneCallback(task -> session.finish(task, then));
+        Asyncio.createTask(session).addDoneCallback(task -> {
+            try {
+                session.finish(task, then);
+            } catch (OutOfMemoryError shortage) {
+                // Nobody else would end its connection.
+                requireNonNull(Scheduler.running()).ruin(shortage);
+            }
+        });
     }
 
     /** The task's body itself, with no lambda between: each switch copies every frame of the task's stack. */
@@ -84,11 +94,13 @@ public final class Session implements Awaitable<@Nullable Object> {
 
     private void finish(Future<?> task, Ended then) {
         Throwable failure = task.isCancelled() ? null : task.exception();
-        if (!begun) {
+        boolean failed = failure != null && !isOrderly(failure);
+        if (!begun || failed) {
+            // A task that failed has cut already, unless it lacked the memory to.
             input.setServed(false, null);
             transport.reset();
         }
-        if (failure != null && !isOrderly(failure)) {
+        if (failure != null && failed) {
             report(ErrorReport.of("The " + noun + " of " + transport + " failed", failure)
                     .withFuture(task));
         }

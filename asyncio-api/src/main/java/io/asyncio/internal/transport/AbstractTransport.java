@@ -658,7 +658,8 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         if (phase == Phase.OPEN && failure == null && !inbound.hasEnd() && wire().endsWithItsHost()) {
             failure = new SocketException("Lost " + this + ": " + reason);
         }
-        terminate(reason, phase == Phase.OPENING ? Ending.ABORT : Ending.END);
+        Ending ifAllSent = scheduler.causeOfRuin() == null ? Ending.END : Ending.CUT;
+        terminate(reason, phase == Phase.OPENING ? Ending.ABORT : ifAllSent);
     }
 
     @Override

@@ -19,6 +19,11 @@ final class RpcServer {
         withTaskScope(calls -> {
             for (Packet next; (next = Packet.read(reader)) != null; ) {
                 Packet request = next;
+                if (room.isLocked()) {
+                    // To wait for room would keep the client's heartbeat waiting too.
+                    new Packet(request.call(), "error: " + MOST_CALLS + " calls are under way").send(writer);
+                    continue;
+                }
                 room.acquire();
                 calls.createTask(() -> new Packet(request.call(), answer(request.text())).send(writer))
                         .addDoneCallback(done -> room.release());

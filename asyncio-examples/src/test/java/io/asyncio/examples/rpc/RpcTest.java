@@ -2,6 +2,7 @@ package io.asyncio.examples.rpc;
 
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Checks.assertContains;
@@ -27,9 +28,11 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 final class RpcTest {
@@ -52,6 +55,19 @@ final class RpcTest {
         assertEquals(1000, Virtual.millis());
         assertEquals("slept", await(slow));
         assertEquals(2, getRunningLoop().statistics().connections());
+    }
+
+    @AsyncTest
+    void aServerThatIsFullRefusesCallsAndStaysConnected() throws Exception {
+        Streams.startServer(RpcServer::serve, "rpc.test", 1);
+        RpcClient client = client();
+
+        List<String> replies = await(gather(Stream.generate(() -> createTask(() -> client.call("sleep 20000", LONG)))
+                .limit(257)
+                .toList()));
+
+        assertEquals(256, Collections.frequency(replies, "slept"));
+        assertContains(replies.get(256), "256 calls");
     }
 
     @AsyncTest
