@@ -356,6 +356,11 @@ public final class ChannelWire implements Wire {
         }
     }
 
+    /** Whether only our own TLS stands before the socket, and flushes all that it writes. */
+    boolean sealsOwnRecords() {
+        return !shared && tls.isKnown() && !tls.isHandshaking();
+    }
+
     boolean hasTls() {
         return tls.isKnown();
     }

@@ -5,6 +5,7 @@ import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelDuplexHandler;
@@ -162,6 +163,14 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             promise.trySuccess();
         } else if (http2 != null) {
             http2.writeInPieces(ctx, message, promise, sender::noteHiddenProgress);
+        } else if (wire.sealsOwnRecords()
+                && message instanceof ByteBuf record
+                && record.isReadable()
+                // Full records come in runs, which the queue sends in one call.
+                && record.readableBytes() < ChannelTls.RECORD
+                && record.readableBytes() == sender.offer(record, record.readableBytes())) {
+            record.release();
+            promise.trySuccess();
         } else {
             if (!wire.hasTls()) {
                 sender.watchForeign(promise);

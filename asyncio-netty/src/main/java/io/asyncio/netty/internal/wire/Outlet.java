@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * the kernel's buffer, and so need neither a promise nor a place in the channel's queue.
  */
 interface Outlet {
+    /** The JDK copies a heap buffer into a direct one of the same size, which it keeps. */
+    int LONGEST_FROM_HEAP = 16 * 1024;
+
     /** Takes from {@code message} what the kernel has room for, and returns how many bytes that was. */
     int write(Object message) throws IOException;
 
@@ -24,13 +27,13 @@ interface Outlet {
         // By name, since the native back ends may be absent, and a subclass must not match.
         return switch (channel.getClass().getName()) {
             case "io.netty.channel.socket.nio.NioSocketChannel", "io.netty.channel.socket.nio.NioDomainSocketChannel" ->
-                ofBytes(((WritableByteChannel)
+                ofBytes(LONGEST_FROM_HEAP, ((WritableByteChannel)
                         ((AbstractNioChannel) channel).unsafe().ch())::write);
             case "io.netty.channel.epoll.EpollSocketChannel",
                     "io.netty.channel.epoll.EpollDomainSocketChannel",
                     "io.netty.channel.uring.IoUringSocketChannel",
                     "io.netty.channel.uring.IoUringDomainSocketChannel" ->
-                ofBytes(bytes -> ((UnixChannel) channel).fd().write(bytes, bytes.position(), bytes.limit()));
+                ofBytes(0, bytes -> ((UnixChannel) channel).fd().write(bytes, bytes.position(), bytes.limit()));
             case "io.netty.channel.socket.nio.NioDatagramChannel" ->
                 ofPackets((DatagramChannel)
                         ((AbstractNioChannel) channel).unsafe().ch());
@@ -43,9 +46,11 @@ interface Outlet {
         int write(ByteBuffer bytes) throws IOException;
     }
 
-    private static Outlet ofBytes(Call call) {
+    private static Outlet ofBytes(int longestFromHeap, Call call) {
         return message -> {
-            if (!(message instanceof ByteBuf bytes) || !bytes.isDirect() || bytes.nioBufferCount() != 1) {
+            if (!(message instanceof ByteBuf bytes)
+                    || (!bytes.isDirect() && bytes.readableBytes() > longestFromHeap)
+                    || bytes.nioBufferCount() != 1) {
                 return 0;
             }
             int taken = call.write(viewOf(bytes));

@@ -212,24 +212,10 @@ final class Sender {
 
     void send(Object message, long size, boolean flush) {
         used = true;
-        long left = size;
-        // One batch costs io_uring less than a call for each socket, as long as another poll will come.
-        if (flush
-                && size > 0
-                && outlet != null
-                && isFirst()
-                && isQueueEmpty()
-                && (!sendsLater || resources.isExiting())) {
-            try {
-                left -= outlet.write(message);
-            } catch (IOException failure) {
-                left = 0;
-                fail(failure);
-            }
-            if (left == 0) {
-                ReferenceCountUtil.release(message);
-                return;
-            }
+        long left = flush && isFirst() ? size - offer(message, size) : size;
+        if (left == 0 && size > 0) {
+            ReferenceCountUtil.release(message);
+            return;
         }
         Sending sending = new Sending();
         sending.count(left, message instanceof FileRegion ? 0 : size);
@@ -239,6 +225,21 @@ final class Sender {
             ctx.write(message, sending);
         }
         sending.watch();
+    }
+
+    /** From the head of the pipeline: returns how much of {@code message} the socket took at once, or dropped in failing. */
+    long offer(Object message, long size) {
+        try {
+            return size > 0 && outlet != null && mayOffer() ? outlet.write(message) : 0;
+        } catch (IOException failure) {
+            fail(failure);
+            return size;
+        }
+    }
+
+    /** One batch costs io_uring less than a call for each socket, as long as another poll will come. */
+    private boolean mayOffer() {
+        return isQueueEmpty() && (!sendsLater || resources.isExiting());
     }
 
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
