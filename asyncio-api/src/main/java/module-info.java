@@ -1,9 +1,14 @@
 /** All of asyncio that needs no socket: the loop, futures, tasks, locks, queues, protocols, streams, the test kit. */
-@SuppressWarnings("module") // The adapter's module is compiled after this one.
+// The adapter's module is compiled after this one, and some optional libraries are automatic modules.
+@SuppressWarnings({"module", "requires-automatic"})
 module io.asyncio {
     requires static transitive org.jspecify;
     requires static com.google.errorprone.annotations;
+    requires static io.grpc;
+    requires static io.opentelemetry.context;
     requires static jdk.jfr;
+    requires static context.propagation;
+    requires static org.slf4j;
     requires static org.junit.jupiter.api;
     requires java.management;
     requires jdk.unsupported; // For sun.misc.Signal.
@@ -14,6 +19,8 @@ module io.asyncio {
     exports io.asyncio.streams;
     exports io.asyncio.sync;
     exports io.asyncio.testing;
+    exports io.asyncio.internal.ambient to
+            io.asyncio.netty;
     exports io.asyncio.internal.backend to
             io.asyncio.netty;
     exports io.asyncio.internal.baton to
@@ -40,6 +47,7 @@ module io.asyncio {
     opens io.asyncio.testing to
             org.junit.platform.commons;
 
+    uses io.asyncio.ContextCarrier;
     uses io.asyncio.internal.provider.LoopProvider;
     uses io.asyncio.internal.tls.PemParser;
 }

@@ -1,13 +1,20 @@
 package io.asyncio;
 
+import io.asyncio.internal.ambient.Ambient;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A set of values for {@link ContextVar}s. A task, a callback, a connection and a {@code toThread} call each start with
  * a copy of the context in which they were made, so their changes stay their own. Copying takes constant time.
+ * {@link #copyCurrent} also takes what each {@link ContextCarrier} captures.
  */
 public final class Context {
+    static {
+        Carriers.find();
+    }
+
     final Variables variables;
 
     /** A context in which no variable is set. */
@@ -21,7 +28,7 @@ public final class Context {
 
     /** A copy of the caller's context: Python's {@code copy_context()}. */
     public static Context copyCurrent() {
-        return new Context(Variables.current().copy());
+        return new Context(Variables.current().capture());
     }
 
     /** A context with the same values, which changes apart from this one. */
@@ -41,11 +48,13 @@ public final class Context {
 
     /** Runs {@code body} in this context, which keeps the changes that it makes. Suspends if the body does. */
     public <T extends @Nullable Object, X extends Exception> T run(Body<T, X> body) throws X {
-        Variables previous = Variables.swap(variables);
-        try {
+        // Asked once: the body may attach a loop to this thread.
+        Scheduler scheduler = Scheduler.running();
+        Variables previous = Variables.swap(scheduler, variables);
+        try (Ambient.Scope scope = variables.restoreAmbient()) {
             return body.await();
         } finally {
-            Variables.swap(previous);
+            Variables.swap(scheduler, previous);
         }
     }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.backend.Backend;
 import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.internal.connect.Adopting;
+import io.asyncio.internal.connect.AdoptingListener;
 import io.asyncio.internal.connect.Binding;
 import io.asyncio.internal.connect.Connecting;
 import io.asyncio.internal.connect.Listening;
@@ -54,6 +55,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
@@ -75,6 +77,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
     static {
+        Carriers.find();
         Watchdog.accompany(new Management());
     }
 
@@ -297,6 +300,18 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         return new LinkedHashSet<>(tasks.snapshot());
     }
 
+    /**
+     * For a host's shutdown: lets the tasks go on for {@code grace}, and then cancels those that are left, except the
+     * caller. The result is complete when they have ended, their clean-up included. Thread-safe.
+     */
+    public final CompletableFuture<@Nullable Void> cancelAll(Duration grace) {
+        requireNonNull(grace, "grace");
+        Task<?> caller = Task.currentOrNull();
+        return isClosed()
+                ? CompletableFuture.completedFuture(null)
+                : Export.later(this, () -> Dismissal.start(this, grace, caller));
+    }
+
     final <T extends @Nullable Object> Task<T> startTask(Body<T, ?> body, TaskOptions options) {
         scheduler.checkThread("createTask");
         scheduler.checkNotClosing();
@@ -475,6 +490,15 @@ public abstract class EventLoop implements Executor, AutoCloseable {
             List<? extends SocketAddress> addresses,
             ServerOptions options) {
         return follow("createServer", () -> new Listening(backend, factory, addresses, options, () -> backend).start());
+    }
+
+    /**
+     * As {@link #createServer(ProtocolFactory, String, int)}, on a channel that is bound already, such as one that the
+     * process inherited. The server then owns it. It needs a loop on NIO.
+     */
+    public final Future<Server> createServer(
+            ProtocolFactory<? extends Protocol> factory, ServerSocketChannel listener, ServerOptions options) {
+        return follow("createServer", () -> new AdoptingListener(backend, factory, listener, options).start());
     }
 
     /**

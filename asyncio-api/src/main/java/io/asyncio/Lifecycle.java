@@ -30,9 +30,17 @@ final class Lifecycle implements Owner {
     private final Runnable end = this::end;
     private final Runnable tearDown = this::tearDown;
 
+    boolean leavesSignals;
+
     Lifecycle(EventLoop loop, Scheduler scheduler) {
         this.loop = loop;
         this.scheduler = scheduler;
+    }
+
+    /** Null if the JVM's exit is the host's concern. */
+    @Nullable
+    ExitGuard guardExit() {
+        return leavesSignals ? null : ExitGuard.open();
     }
 
     OwnedDriver ownedDriver(String call) {
@@ -61,7 +69,7 @@ final class Lifecycle implements Owner {
         Waiter stop = Waiter.running(null, scheduler::stop);
         @Nullable Future<?>[] awaited = {null};
         List<Job> interrupts = new ArrayList<>();
-        try (ExitGuard guard = ExitGuard.open()) {
+        try (ExitGuard guard = guardExit()) {
             scheduler.beginRun(() -> {
                 scheduler.checkThread(call);
                 Future<?> started = goal.get();

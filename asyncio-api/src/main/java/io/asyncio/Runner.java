@@ -31,6 +31,7 @@ public final class Runner implements AutoCloseable {
     private final Context context = Context.copyCurrent();
     private @Nullable EventLoop loop;
     private boolean closed;
+    private boolean leavesSignals;
 
     /** The first asks for an orderly end, and the second for an end now. Counted on the loop. */
     private int interrupts;
@@ -45,6 +46,15 @@ public final class Runner implements AutoCloseable {
         this.loopFactory = loopFactory;
     }
 
+    /**
+     * For a runner inside an app that has a shutdown of its own: SIGINT and SIGTERM no longer cancel its runs, or wait
+     * for them. The app ends a run by cancelling its task, or by interrupting the caller. Returns this runner.
+     */
+    public Runner leaveSignalsToHost() {
+        leavesSignals = true;
+        return this;
+    }
+
     /** The loop, which is also {@link Asyncio#getEventLoop} for the calling thread until the runner is closed. */
     public EventLoop loop() {
         if (closed) {
@@ -54,6 +64,7 @@ public final class Runner implements AutoCloseable {
             loop = loopFactory.get();
             CurrentLoop.choose(loop);
         }
+        loop.lifecycle.leavesSignals = leavesSignals;
         return loop;
     }
 
@@ -130,7 +141,7 @@ public final class Runner implements AutoCloseable {
             return;
         }
         int interruptsBefore = interrupts;
-        try (ExitGuard guard = ExitGuard.open();
+        try (ExitGuard guard = closing.lifecycle.guardExit();
                 closing) {
             if (closing.scheduler().causeOfRuin() != null) {
                 // It cannot run again, and the last run has thrown why.

@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.diagnosis.Traces;
@@ -406,7 +407,9 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         @Override
         public void runOnTaskThread() {
             try {
-                returned = requireNonNull(body).await();
+                returned = Ambient.isCarried()
+                        ? runCarried()
+                        : requireNonNull(body).await();
             } catch (Throwable failure) {
                 thrown = failure;
             }
@@ -461,6 +464,12 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
                     + Frames.firstOfUser(stack().toArray(StackTraceElement[]::new))
                             .map(line -> ", on its way to " + line + ",")
                             .orElse("");
+        }
+
+        private T runCarried() throws Exception {
+            try (Ambient.Scope scope = variables.restoreAmbient()) {
+                return requireNonNull(body).await();
+            }
         }
 
         @Override

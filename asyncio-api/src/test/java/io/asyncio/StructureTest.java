@@ -11,6 +11,7 @@ final class StructureTest {
             "io.asyncio.internal.tls",
             "io.asyncio.net",
             "io.asyncio.internal.log",
+            "io.asyncio.internal.ambient",
             "io.asyncio.internal.jvm",
             "io.asyncio.internal.scheduler",
             "io.asyncio.internal.baton",
@@ -31,7 +32,10 @@ final class StructureTest {
 
     @Test
     void eachPackageUsesOnlyTheLayersBelowIt() {
-        Layers.assertOrder(LAYERS, "com\\.google\\.errorprone\\.annotations|org\\.junit\\.jupiter\\.api.*");
+        Layers.assertOrder(
+                LAYERS,
+                "com\\.google\\.errorprone\\.annotations|org\\.junit\\.jupiter\\.api.*"
+                        + "|io\\.grpc|io\\.(micrometer|opentelemetry)\\.context|org\\.slf4j");
     }
 
     @Test

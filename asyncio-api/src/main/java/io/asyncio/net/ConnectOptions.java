@@ -2,13 +2,15 @@ package io.asyncio.net;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetSocketAddress;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to connect. Immutable: each {@code with…} method returns a changed copy. There is no connect timeout: use
- * {@code withTimeout}.
+ * How to connect. Immutable: each {@code with…} method returns a changed copy.
  */
 @CheckReturnValue
 public final class ConnectOptions {
@@ -17,7 +19,8 @@ public final class ConnectOptions {
 
     private @Nullable InetSocketAddress localAddress;
     private @Nullable Duration happyEyeballsDelay;
-    private boolean keepAlive;
+    private @Nullable Duration connectTimeout;
+    private Map<SocketOption<?>, Object> socketOptions = Map.of();
     private Duration stallTimeout = OptionChecks.STALL_TIMEOUT;
     private int streamLimit = OptionChecks.STREAM_LIMIT;
     private @Nullable Tls tls;
@@ -28,10 +31,11 @@ public final class ConnectOptions {
         ConnectOptions copy = new ConnectOptions();
         copy.localAddress = localAddress;
         copy.happyEyeballsDelay = happyEyeballsDelay;
-        copy.keepAlive = keepAlive;
+        copy.socketOptions = socketOptions;
         copy.stallTimeout = stallTimeout;
         copy.streamLimit = streamLimit;
         copy.tls = tls;
+        copy.connectTimeout = connectTimeout;
         change.accept(copy);
         return copy;
     }
@@ -49,9 +53,22 @@ public final class ConnectOptions {
         return with(copy -> copy.happyEyeballsDelay = OptionChecks.positive("happyEyeballsDelay", delay));
     }
 
+    /**
+     * How long each of the host's addresses gets to answer, before the next is tried or the connect fails with a
+     * {@code ConnectException}. By default the system decides. To limit look-up and TLS too, use {@code withTimeout}.
+     */
+    public ConnectOptions withConnectTimeout(Duration timeout) {
+        return with(copy -> copy.connectTimeout = OptionChecks.positive("connectTimeout", timeout));
+    }
+
+    /** See {@link #withConnectTimeout}. */
+    public @Nullable Duration connectTimeout() {
+        return connectTimeout;
+    }
+
     /** {@code SO_KEEPALIVE}. Off by default. */
     public ConnectOptions withKeepAlive(boolean keepAlive) {
-        return with(copy -> copy.keepAlive = keepAlive);
+        return withOption(StandardSocketOptions.SO_KEEPALIVE, keepAlive);
     }
 
     /** How long the peer may take nothing while the connection is closing, before it is cut off. 60 s by default. */
@@ -89,7 +106,7 @@ public final class ConnectOptions {
 
     /** See {@link #withKeepAlive}. */
     public boolean keepAlive() {
-        return keepAlive;
+        return socketOptions.containsKey(StandardSocketOptions.SO_KEEPALIVE);
     }
 
     /** See {@link #withStallTimeout}. */
@@ -102,10 +119,24 @@ public final class ConnectOptions {
         return streamLimit;
     }
 
+    /**
+     * Sets {@code option} on the socket before it connects: one of {@code StandardSocketOptions}, or of
+     * {@code jdk.net.ExtendedSocketOptions}. If the socket has no such option, opening it fails.
+     */
+    public <T> ConnectOptions withOption(SocketOption<T> option, T value) {
+        return with(copy -> copy.socketOptions = OptionChecks.plus(socketOptions, option, value));
+    }
+
+    /** See {@link #withOption}. */
+    public Map<SocketOption<?>, Object> socketOptions() {
+        return socketOptions;
+    }
+
     @Override
     public String toString() {
-        return "ConnectOptions[localAddress=" + localAddress + ", happyEyeballsDelay=" + happyEyeballsDelay
-                + ", keepAlive=" + keepAlive + ", stallTimeout=" + stallTimeout + ", streamLimit=" + streamLimit
+        return "ConnectOptions[localAddress=" + localAddress + ", connectTimeout=" + connectTimeout
+                + ", happyEyeballsDelay=" + happyEyeballsDelay
+                + ", socketOptions=" + socketOptions + ", stallTimeout=" + stallTimeout + ", streamLimit=" + streamLimit
                 + ", tls=" + (tls != null) + "]";
     }
 }

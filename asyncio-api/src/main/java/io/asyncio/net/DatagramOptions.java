@@ -4,8 +4,11 @@ import com.google.errorprone.annotations.CheckReturnValue;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +22,7 @@ public final class DatagramOptions {
     private @Nullable InetSocketAddress remoteAddress;
     private boolean broadcast;
     private boolean reusePort;
+    private Map<SocketOption<?>, Object> socketOptions = Map.of();
     private List<Membership> memberships = List.of();
 
     /**
@@ -37,6 +41,7 @@ public final class DatagramOptions {
         copy.remoteAddress = remoteAddress;
         copy.broadcast = broadcast;
         copy.reusePort = reusePort;
+        copy.socketOptions = socketOptions;
         copy.memberships = memberships;
         change.accept(copy);
         return copy;
@@ -103,9 +108,24 @@ public final class DatagramOptions {
         return memberships;
     }
 
+    /**
+     * Sets {@code option} on the socket before it binds: one of {@code StandardSocketOptions}, or of
+     * {@code jdk.net.ExtendedSocketOptions}. If the socket has no such option, opening it fails.
+     */
+    public <T> DatagramOptions withOption(SocketOption<T> option, T value) {
+        return with(copy -> copy.socketOptions = OptionChecks.plus(
+                socketOptions, option, value, StandardSocketOptions.SO_BROADCAST, StandardSocketOptions.SO_REUSEPORT));
+    }
+
+    /** See {@link #withOption}. */
+    public Map<SocketOption<?>, Object> socketOptions() {
+        return socketOptions;
+    }
+
     @Override
     public String toString() {
         return "DatagramOptions[localAddress=" + localAddress + ", remoteAddress=" + remoteAddress + ", broadcast="
-                + broadcast + ", reusePort=" + reusePort + ", memberships=" + memberships + "]";
+                + broadcast + ", reusePort=" + reusePort + ", memberships=" + memberships + ", socketOptions="
+                + socketOptions + "]";
     }
 }

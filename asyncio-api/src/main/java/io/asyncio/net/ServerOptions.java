@@ -1,7 +1,10 @@
 package io.asyncio.net;
 
 import com.google.errorprone.annotations.CheckReturnValue;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.time.Duration;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -15,7 +18,7 @@ public final class ServerOptions {
     private OptionalInt backlog = OptionalInt.empty();
     private boolean reuseAddress = true;
     private boolean reusePort;
-    private boolean keepAlive;
+    private Map<SocketOption<?>, Object> socketOptions = Map.of();
     private boolean startServing = true;
     private int maxConnections = Integer.MAX_VALUE;
     private Duration stallTimeout = OptionChecks.STALL_TIMEOUT;
@@ -29,7 +32,7 @@ public final class ServerOptions {
         copy.backlog = backlog;
         copy.reuseAddress = reuseAddress;
         copy.reusePort = reusePort;
-        copy.keepAlive = keepAlive;
+        copy.socketOptions = socketOptions;
         copy.startServing = startServing;
         copy.maxConnections = maxConnections;
         copy.stallTimeout = stallTimeout;
@@ -56,7 +59,7 @@ public final class ServerOptions {
 
     /** {@code SO_KEEPALIVE} on accepted connections. Off by default. */
     public ServerOptions withKeepAlive(boolean keepAlive) {
-        return with(copy -> copy.keepAlive = keepAlive);
+        return withOption(StandardSocketOptions.SO_KEEPALIVE, keepAlive);
     }
 
     /**
@@ -115,7 +118,7 @@ public final class ServerOptions {
 
     /** See {@link #withKeepAlive}. */
     public boolean keepAlive() {
-        return keepAlive;
+        return socketOptions.containsKey(StandardSocketOptions.SO_KEEPALIVE);
     }
 
     /** See {@link #withStartServing}. */
@@ -138,10 +141,24 @@ public final class ServerOptions {
         return streamLimit;
     }
 
+    /**
+     * Sets {@code option} on each accepted connection: one of {@code StandardSocketOptions}, or of
+     * {@code jdk.net.ExtendedSocketOptions}. If the socket has no such option, opening it fails.
+     */
+    public <T> ServerOptions withOption(SocketOption<T> option, T value) {
+        return with(copy -> copy.socketOptions = OptionChecks.plus(
+                socketOptions, option, value, StandardSocketOptions.SO_REUSEADDR, StandardSocketOptions.SO_REUSEPORT));
+    }
+
+    /** See {@link #withOption}. */
+    public Map<SocketOption<?>, Object> socketOptions() {
+        return socketOptions;
+    }
+
     @Override
     public String toString() {
         return "ServerOptions[backlog=" + (backlog.isPresent() ? backlog.getAsInt() : "most") + ", reuseAddress="
-                + reuseAddress + ", reusePort=" + reusePort + ", keepAlive=" + keepAlive + ", startServing="
+                + reuseAddress + ", reusePort=" + reusePort + ", socketOptions=" + socketOptions + ", startServing="
                 + startServing + ", maxConnections=" + maxConnections + ", stallTimeout=" + stallTimeout
                 + ", streamLimit=" + streamLimit + ", tls=" + (tls != null) + "]";
     }

@@ -4,15 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.internal.tls.Credentials;
-import io.asyncio.internal.tls.PemFiles;
+import io.asyncio.internal.tls.HostNames;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.file.Path;
 import java.security.NoSuchAlgorithmException;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import javax.net.ssl.SNIHostName;
 import javax.net.ssl.SNIServerName;
 import javax.net.ssl.SSLContext;
@@ -21,8 +23,8 @@ import javax.net.ssl.SSLParameters;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The TLS settings of one side, client or server. Immutable: each {@code with…} method returns a changed copy. Make one
- * at start-up and share it, for the methods that take files read and check them at once.
+ * The TLS settings of one side, client or server. Each {@code with…} method returns a changed copy. Make one at
+ * start-up and share it, for the methods that take files read and check them at once.
  *
  * <pre>{@code
  * ServerOptions.DEFAULT.withTls(Tls.server(Path.of("chain.pem"), Path.of("key.pem")))
@@ -41,7 +43,7 @@ public final class Tls {
     }
 
     private final boolean server;
-    private final SSLContext context;
+    private final Supplier<SSLContext> context;
 
     /** Null where the context is the caller's. */
     private final @Nullable Credentials credentials;
@@ -49,12 +51,13 @@ public final class Tls {
     private ClientCertificate clientCertificate = ClientCertificate.NONE;
     private @Nullable String serverName;
     private boolean checksName = true;
+    private boolean raggedEof;
     private List<String> applicationProtocols = List.of();
     private List<String> versions = List.of();
     private Duration handshakeTimeout = Duration.ofSeconds(60);
     private BiConsumer<@Nullable SocketAddress, IOException> handshakeFailureHandler = (peer, failure) -> {};
 
-    private Tls(boolean server, SSLContext context, @Nullable Credentials credentials) {
+    private Tls(boolean server, Supplier<SSLContext> context, @Nullable Credentials credentials) {
         this.server = server;
         this.context = context;
         this.credentials = credentials;
@@ -63,7 +66,8 @@ public final class Tls {
     /** A client that trusts the JVM's authorities, and checks the server's name. */
     public static Tls client() {
         try {
-            return new Tls(false, SSLContext.getDefault(), Credentials.OF_CLIENT);
+            Credentials credentials = Credentials.ofClient(SSLContext.getDefault());
+            return new Tls(false, credentials::context, credentials);
         } catch (NoSuchAlgorithmException cause) {
             throw new IllegalStateException(
                     "The JVM's default SSLContext is unusable; check the javax.net.ssl properties", cause);
@@ -71,8 +75,8 @@ public final class Tls {
     }
 
     /**
-     * A client with the keys and trust of {@code context}. It checks the server's name. The JDK leaves that check to the
-     * trust manager, so an {@code X509ExtendedTrustManager} of your own must pass the engine on to one of the JDK's.
+     * A client with the keys and trust of {@code context}. Whatever its trust manager says, the server's certificate must
+     * be in date and for the right name, unless you use {@link #withoutNameCheck}.
      */
     public static Tls client(SSLContext context) {
         return new Tls(false, initialised(context), null);
@@ -90,8 +94,8 @@ public final class Tls {
 
     /** As {@link #server(Path, Path)}, for a key that may be encrypted. */
     public static Tls server(Path chain, Path key, char @Nullable [] password) throws IOException {
-        Credentials credentials = Credentials.OF_SERVER.with(PemFiles.identity(chain, key, password));
-        return new Tls(true, credentials.newContext(), credentials);
+        Credentials credentials = Credentials.ofServer().presenting(chain, key, password);
+        return new Tls(true, credentials::context, credentials);
     }
 
     /** As {@link #withCertificate(Path, Path, char[])}, for a key that is not encrypted. */
@@ -106,21 +110,21 @@ public final class Tls {
      *
      * @param chain a PEM file with the certificate, and then its issuers
      * @param key a PEM file, perhaps the same one, with the private key: PKCS#8, or traditional RSA or EC
-     * @param password for an encrypted key. It is not kept.
+     * @param password for an encrypted key. A copy is kept, for {@link #reload}.
      * @throws IOException if a file cannot be read, the password is wrong, or the key is not the certificate's
      */
     @CheckReturnValue
     public Tls withCertificate(Path chain, Path key, char @Nullable [] password) throws IOException {
-        return using(ownCredentials("withCertificate").with(PemFiles.identity(chain, key, password)));
+        return using(ownCredentials("withCertificate").presenting(chain, key, password));
     }
 
     /**
-     * Trusts the certificates in a PEM file, and no others. A server then requires a certificate of each client, unless
-     * {@link #withClientCertificate} has made that optional.
+     * Trusts the certificates in a PEM file while they are in date, and no others. A server then requires a certificate
+     * of each client, unless {@link #withClientCertificate} has made that optional.
      */
     @CheckReturnValue
     public Tls withTrust(Path authorities) throws IOException {
-        Tls copy = using(ownCredentials("withTrust").trusting(PemFiles.certificates(authorities)));
+        Tls copy = using(ownCredentials("withTrust").trusting(authorities));
         if (server && clientCertificate == ClientCertificate.NONE) {
             copy.clientCertificate = ClientCertificate.REQUIRED;
         }
@@ -164,14 +168,22 @@ public final class Tls {
     @CheckReturnValue
     public Tls withApplicationProtocols(String... protocols) {
         // Refuses an empty name now, not in each handshake.
-        new SSLParameters().setApplicationProtocols(protocols);
+        SSLEngine trial = context.get().createSSLEngine();
+        SSLParameters parameters = trial.getSSLParameters();
+        parameters.setApplicationProtocols(protocols);
+        trial.setSSLParameters(parameters);
+        if (!Arrays.equals(protocols, trial.getSSLParameters().getApplicationProtocols())) {
+            throw new IllegalStateException("This TLS provider takes " + List.of(protocols)
+                    + " only as its context is built: use SslContextBuilder.applicationProtocolConfig");
+        }
         return with(copy -> copy.applicationProtocols = List.of(protocols));
     }
 
     /** The versions to allow, such as {@code "TLSv1.3"}. By default, those of the context: 1.3 and 1.2. */
     @CheckReturnValue
     public Tls withVersions(String... versions) {
-        List<String> supported = List.of(context.getSupportedSSLParameters().getProtocols());
+        List<String> supported =
+                List.of(context.get().getSupportedSSLParameters().getProtocols());
         if (versions.length == 0 || !supported.containsAll(List.of(versions))) {
             throw new IllegalArgumentException(
                     "withVersions needs some of " + supported + ", not " + List.of(versions));
@@ -192,6 +204,31 @@ public final class Tls {
     @CheckReturnValue
     public Tls withHandshakeFailureHandler(BiConsumer<@Nullable SocketAddress, IOException> handler) {
         return with(copy -> copy.handshakeFailureHandler = requireNonNull(handler, "handler"));
+    }
+
+    /**
+     * Takes an end without close_notify as the end of the stream, where it would throw. Anyone on the path can then cut
+     * the stream short unnoticed, so use it only with a protocol that marks the end of its own messages.
+     */
+    @CheckReturnValue
+    public Tls withRaggedEof(boolean accepted) {
+        return with(copy -> copy.raggedEof = accepted);
+    }
+
+    /**
+     * Reads the PEM files again. Later handshakes of this {@code Tls} and of its copies use them, and open connections
+     * go on as they are. Thread-safe. It blocks on the files, so a task calls it through {@code toThread}.
+     *
+     * @throws IOException if a file is bad, or a certificate to present is out of date. Nothing has then changed.
+     * @throws IllegalStateException if this was made from an {@code SSLContext}
+     */
+    public void reload() throws IOException {
+        ownCredentials("reload").reload();
+    }
+
+    /** See {@link #withRaggedEof}. */
+    public boolean raggedEof() {
+        return raggedEof;
     }
 
     /** Whether these are a server's settings. */
@@ -215,8 +252,8 @@ public final class Tls {
     }
 
     /**
-     * An engine with these settings, such as for a Netty {@code SslHandler} of your own. The handshake's timeout and
-     * failure handler are not an engine's concern.
+     * An engine with these settings, such as for a Netty {@code SslHandler} of your own. The handshake's timeout, its
+     * failure handler and ragged ends are not an engine's concern, and it leaves the name to the trust manager.
      *
      * @param host what a client connects to, or null if that is not known
      * @param port with the name, what a client resumes sessions by; or -1
@@ -229,12 +266,13 @@ public final class Tls {
                     + " give one with Tls.withServerName, or opt out with Tls.withoutNameCheck");
         }
         // A certificate has neither the brackets of an IPv6 address nor the last dot of an absolute name.
-        String name = given == null ? null : given.replaceAll("^\\[|]$|\\.$", "");
-        SSLEngine engine = context.createSSLEngine(name, port);
+        String name = given == null ? null : HostNames.toAscii(given.replaceAll("^\\[|]$|\\.$", ""));
+        SSLEngine engine = context.get().createSSLEngine(name, port);
         engine.setUseClientMode(!server);
         SSLParameters parameters = engine.getSSLParameters();
-        if (!server && checksName) {
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        if (!server) {
+            // Netty's engines begin with the check on, and null would leave it so.
+            parameters.setEndpointIdentificationAlgorithm(checksName ? "HTTPS" : "");
         }
         if (name != null) {
             parameters.setServerNames(indication(name));
@@ -247,7 +285,9 @@ public final class Tls {
         if (!versions.isEmpty()) {
             parameters.setProtocols(versions.toArray(String[]::new));
         }
-        parameters.setApplicationProtocols(applicationProtocols.toArray(String[]::new));
+        if (!applicationProtocols.isEmpty()) {
+            parameters.setApplicationProtocols(applicationProtocols.toArray(String[]::new));
+        }
         engine.setSSLParameters(parameters);
         return engine;
     }
@@ -271,9 +311,9 @@ public final class Tls {
     }
 
     /** Throws now what a context that lacks its {@code init} would throw for each connection. */
-    private static SSLContext initialised(SSLContext context) {
+    private static Supplier<SSLContext> initialised(SSLContext context) {
         context.createSSLEngine();
-        return context;
+        return () -> context;
     }
 
     private Credentials ownCredentials(String method) {
@@ -284,8 +324,8 @@ public final class Tls {
         return credentials;
     }
 
-    private Tls using(Credentials changed) throws IOException {
-        return copyTo(new Tls(server, changed.newContext(), changed));
+    private Tls using(Credentials changed) {
+        return copyTo(new Tls(server, changed::context, changed));
     }
 
     private Tls with(Consumer<Tls> change) {
@@ -298,6 +338,7 @@ public final class Tls {
         copy.clientCertificate = clientCertificate;
         copy.serverName = serverName;
         copy.checksName = checksName;
+        copy.raggedEof = raggedEof;
         copy.applicationProtocols = applicationProtocols;
         copy.versions = versions;
         copy.handshakeTimeout = handshakeTimeout;

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Path;
 import java.util.List;
@@ -94,10 +95,23 @@ public final class Streams {
     /** Suspends as {@link #startServer(ClientHandler, String, int)} does, for several addresses of any kind. */
     public static Server startServer(
             ClientHandler handler, List<? extends SocketAddress> addresses, ServerOptions options) throws IOException {
+        return StreamFailures.await(
+                loopOfTask("startServer").createServer(protocolsOf(handler, options), addresses, options));
+    }
+
+    /**
+     * Suspends as {@link #startServer(ClientHandler, String, int)} does, for a channel that is bound already. The server
+     * then owns it. It needs a loop on NIO.
+     */
+    public static Server startServer(ClientHandler handler, ServerSocketChannel listener, ServerOptions options)
+            throws IOException {
+        return StreamFailures.await(
+                loopOfTask("startServer").createServer(protocolsOf(handler, options), listener, options));
+    }
+
+    private static ProtocolFactory<StreamReaderProtocol> protocolsOf(ClientHandler handler, ServerOptions options) {
         requireNonNull(handler, "handler");
-        ProtocolFactory<StreamReaderProtocol> factory =
-                () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()), handler);
-        return StreamFailures.await(loopOfTask("startServer").createServer(factory, addresses, options));
+        return () -> new StreamReaderProtocol(new StreamReader(options.streamLimit()), handler);
     }
 
     /**

@@ -10,14 +10,18 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Checks;
+import io.asyncio.Future;
+import io.asyncio.Runner;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.support.Virtual;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
@@ -71,6 +75,41 @@ final class ExitTest {
             assertEquals(exitCode, child.awaitExit());
             assertContains(child.output(), "main cleaned up", "a failed clean-up", "caller interrupted");
             assertFalse(child.output().contains(GAVE_UP));
+        }
+    }
+
+    static final class LeavesSignals {
+        public static void main(String[] arguments) throws Exception {
+            try (Runner runner = new Runner(VirtualLoop::new).leaveSignalsToHost()) {
+                runner.run(() -> {
+                    Future<String> host = getRunningLoop().createFuture();
+                    Runtime.getRuntime().addShutdownHook(new Thread(() -> {
+                        host.loop().callSoonThreadsafe(() -> {
+                            // Long enough for an interrupt from a hook of ours to come first.
+                            Thread.sleep(300);
+                            host.loop().callSoon(() -> host.setResult("the host ended it"));
+                        });
+                        LockSupport.parkNanos(Duration.ofSeconds(20).toNanos());
+                    }));
+                    getRunningLoop().runInExecutor(job -> {}, () -> 1);
+                    System.out.println("ready");
+                    System.out.println(await(host));
+                    Runtime.getRuntime().halt(7);
+                });
+            }
+        }
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aRunnerMayLeaveSignalsToItsHost() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of(), LeavesSignals.class)) {
+            child.awaitOutput("ready");
+
+            send("TERM", child);
+
+            assertEquals(7, child.awaitExit());
+            assertContains(child.output(), "the host ended it");
         }
     }
 

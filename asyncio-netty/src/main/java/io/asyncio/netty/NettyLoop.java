@@ -1,9 +1,13 @@
 package io.asyncio.netty;
 
+import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.Awaitable;
 import io.asyncio.Body;
 import io.asyncio.EventLoop;
+import io.asyncio.Task;
 import io.asyncio.VoidBody;
+import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.backend.Backend;
 import io.asyncio.internal.diagnosis.Watchdog;
 import io.asyncio.internal.log.Failures;
@@ -14,11 +18,15 @@ import io.asyncio.internal.scheduler.Owner;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.Writers;
 import io.asyncio.net.Protocol;
+import io.asyncio.netty.internal.host.ReactorThreads;
 import io.asyncio.netty.internal.loop.AttachedDriver;
 import io.asyncio.netty.internal.loop.NettyDriver;
+import io.asyncio.netty.internal.repair.NettyVersion;
 import io.asyncio.netty.internal.socket.NettyNetwork;
 import io.asyncio.netty.internal.wire.WireKit;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.RejectedExecutionException;
@@ -31,6 +39,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NettyLoop extends EventLoop {
     private static final Object ATTACHING = new Object();
+
+    static {
+        ReactorThreads.declareNonBlocking();
+    }
 
     final Backend backend;
     final WireKit wires;
@@ -81,6 +93,7 @@ public final class NettyLoop extends EventLoop {
     }
 
     static NettyLoop create(IoBackend backend, Clock clock) {
+        NettyVersion.check();
         backend.unavailabilityReason().ifPresent(reason -> {
             throw new UnsupportedOperationException("Cannot run a loop on " + backend + ": " + reason);
         });
@@ -97,6 +110,7 @@ public final class NettyLoop extends EventLoop {
     }
 
     static NettyLoop attach(io.netty.channel.EventLoop host, Clock clock) {
+        NettyVersion.check();
         synchronized (ATTACHING) {
             NettyLoop known = on(host);
             if (known != null) {
@@ -129,6 +143,43 @@ public final class NettyLoop extends EventLoop {
     }
 
     /**
+     * The running loop, or else the one {@linkplain #attach attached} to the Netty loop whose thread this is.
+     *
+     * @throws IllegalStateException on any other thread
+     */
+    public static NettyLoop current() {
+        if (Scheduler.running() != null) {
+            return running();
+        }
+        io.netty.channel.EventLoop host = AttachedDriver.hostOfThisThread();
+        if (host == null) {
+            throw new IllegalStateException(Thread.currentThread() + " is no task and no Netty loop. Pick a loop with"
+                    + " NettyLoop.attach, and use Asyncio.runCoroutineThreadsafe");
+        }
+        return attach(host);
+    }
+
+    /**
+     * Starts a task on the loop of {@code channel}, and cancels it if the channel closes first. Nothing stays on the
+     * channel afterwards. Call it from a handler or a task of that loop.
+     */
+    public static <T extends @Nullable Object> Task<T> createTaskFor(Channel channel, Awaitable<T> body) {
+        return tie(channel, attach(channel.eventLoop()).createTask(body));
+    }
+
+    /** As {@link #createTaskFor(Channel, Awaitable)}, for a body with no value. */
+    public static Task<@Nullable Void> createTaskFor(Channel channel, Action body) {
+        return tie(channel, attach(channel.eventLoop()).createTask(body));
+    }
+
+    private static <T extends @Nullable Object> Task<T> tie(Channel channel, Task<T> task) {
+        ChannelFutureListener cancel = closed -> task.cancel("its channel was closed");
+        task.addDoneCallback(done -> channel.closeFuture().removeListener(cancel));
+        channel.closeFuture().addListener(cancel);
+        return task;
+    }
+
+    /**
      * Runs {@code job} on the thread of the running loop and returns its value, with no other task or callback between.
      * A task has a thread of its own, so Netty would queue its calls, and others could overtake them; use this to change
      * a pipeline, or to write in order with a handler. What was written to the loop's transports goes down their
@@ -137,8 +188,9 @@ public final class NettyLoop extends EventLoop {
      */
     public static <T extends @Nullable Object, X extends Exception> T onLoop(Body<T, X> job) throws X {
         List<T> result = new ArrayList<>(1);
+        Ambient callers = Ambient.capture();
         Writers.of(running().backend.scheduler()).runBehindOutput(() -> {
-            try {
+            try (Ambient.Scope scope = Ambient.restore(callers)) {
                 result.add(job.await());
             } catch (Exception failure) {
                 throw Failures.rethrow(failure);

@@ -15,11 +15,15 @@ final class StructureTest {
             "io.asyncio.netty.internal.message",
             "io.asyncio.netty.internal.host",
             "io.asyncio.netty",
+            "io.asyncio.netty.micrometer",
+            "io.asyncio.netty.reactor",
             "io.asyncio.netty.internal.provider");
 
     @Test
     void eachPackageUsesOnlyTheLayersBelowIt() {
-        Layers.assertOrder(LAYERS, "(io\\.netty|org\\.bouncycastle)\\..*|io\\.asyncio(?!\\.netty).*");
+        Layers.assertOrder(
+                LAYERS,
+                "(io\\.netty|org\\.bouncycastle|io\\.micrometer|reactor)\\..*|org\\.reactivestreams|io\\.asyncio(?!\\.netty).*");
     }
 
     @Test

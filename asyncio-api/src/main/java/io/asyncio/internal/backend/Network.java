@@ -8,9 +8,12 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.net.SocketOption;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -38,8 +41,15 @@ public interface Network {
         return false;
     }
 
+    /** As {@link #listen}, on a channel that is bound. */
+    default Listener takeOver(ServerSocketChannel bound, ServerOptions options, Listener.Owner owner)
+            throws IOException {
+        throw new UnsupportedOperationException("Cannot take over " + bound + ": this loop has no real network");
+    }
+
     /** Checks that it can take over {@code socket}, and returns the step that does so, on the loop's thread. */
-    default Callable<Wire> adoption(SocketChannel socket, boolean keepAlive, Duration stallTimeout) {
+    default Callable<Wire> adoption(
+            SocketChannel socket, Map<SocketOption<?>, Object> socketOptions, Duration stallTimeout) {
         throw new UnsupportedOperationException("Cannot take over " + socket + ": this loop has no real network");
     }
 }

@@ -109,7 +109,8 @@ public interface Wire extends BaseWire {
      * Begins a TLS handshake, with nothing in flight, and tells {@code done} null or the failure. After a failure the
      * wire closes by itself. Called only where it {@link #speaksTls}.
      */
-    default void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
+    default void secure(
+            SSLEngine engine, boolean raggedEof, List<byte[]> received, Consumer<@Nullable Throwable> done) {
         throw noTls(this);
     }
 

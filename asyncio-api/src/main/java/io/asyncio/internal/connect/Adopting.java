@@ -10,8 +10,11 @@ import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.net.Tls;
 import java.io.IOException;
+import java.net.SocketOption;
 import java.net.StandardSocketOptions;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.SocketChannel;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -27,19 +30,21 @@ public final class Adopting<P extends Protocol> extends StreamOpening<P> {
             Backend backend,
             ProtocolFactory<P> factory,
             SocketChannel socket,
-            boolean keepAlive,
+            Map<SocketOption<?>, Object> socketOptions,
             TransportSettings settings,
             @Nullable Tls tls) {
         super(backend.scheduler(), backend.scheduler().copyVariables(), factory);
-        this.adoption = backend.network().adoption(socket, keepAlive, settings.stallTimeout());
+        this.adoption = backend.network().adoption(socket, socketOptions, settings.stallTimeout());
         this.security = Security.of(backend, tls, settings);
         if (!socket.isConnected() || !socket.isOpen()) {
             throw new IllegalArgumentException(socket + " is not connected; connect it first, or pass an address");
         }
-        Unfit.refuse(
-                keepAlive && !socket.supportedOptions().contains(StandardSocketOptions.SO_KEEPALIVE),
-                "keepAlive",
-                "a Unix socket");
+        for (SocketOption<?> option : socketOptions.keySet()) {
+            Unfit.refuse(
+                    !socket.supportedOptions().contains(option),
+                    option.equals(StandardSocketOptions.SO_KEEPALIVE) ? "keepAlive" : option.name(),
+                    socket.toString());
+        }
         checkUnowned(socket);
         this.socket = socket;
         this.settings = settings;
@@ -48,18 +53,19 @@ public final class Adopting<P extends Protocol> extends StreamOpening<P> {
     public static <P extends Protocol> Adopting<P> connected(
             Backend backend, ProtocolFactory<P> factory, SocketChannel socket, ConnectOptions options) {
         Unfit.refuseRouting(options, "a socket that is connected already");
+        Unfit.refuse(options.connectTimeout() != null, "connectTimeout", "a socket that is connected already");
         TransportSettings settings = TransportSettings.of(options, null);
-        return new Adopting<>(backend, factory, socket, options.keepAlive(), settings, options.tls());
+        return new Adopting<>(backend, factory, socket, options.socketOptions(), settings, options.tls());
     }
 
     public static <P extends Protocol> Adopting<P> accepted(
             Backend backend, ProtocolFactory<P> factory, SocketChannel socket, ServerOptions options) {
         Unfit.refuseListening(options, "a socket that is accepted already");
         TransportSettings settings = TransportSettings.of(options, () -> {});
-        return new Adopting<>(backend, factory, socket, options.keepAlive(), settings, options.tls());
+        return new Adopting<>(backend, factory, socket, options.socketOptions(), settings, options.tls());
     }
 
-    private static void checkUnowned(SocketChannel socket) {
+    static void checkUnowned(SelectableChannel socket) {
         if (socket.isRegistered()) {
             throw new IllegalStateException("Cannot take over " + socket + ": a transport, a reader, a writer or a"
                     + " Selector has it, and the two would take each other's events. End that use first");

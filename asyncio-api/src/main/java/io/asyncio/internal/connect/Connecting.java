@@ -11,6 +11,7 @@ import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -95,12 +96,23 @@ public final class Connecting<P extends Protocol> extends StreamOpening<P> {
             return;
         }
         Operation<Wire> connect = backend.network().connect(address, local, options);
+        limit(connect, options.connectTimeout());
         // Within the connect's own completion, for a native back end reads a closing peer even with reading off.
         var attached = connect.thenApply(wire -> new StreamTransport(scheduler, wire, settings));
         then(connect, wire -> connected(attached.join()), cause -> failed(address, cause));
         Duration delay = options.happyEyeballsDelay();
         if (delay != null && !untried.isEmpty()) {
             nextAttempt = scheduler.after(delay, () -> guarded(this, Connecting::attempt));
+        }
+    }
+
+    private void limit(Operation<Wire> connect, @Nullable Duration timeout) {
+        if (timeout != null) {
+            Timer timer = scheduler.after(
+                    timeout,
+                    () -> connect.completeExceptionally(new ConnectException(
+                            "no answer in " + timeout + ". The option connectTimeout sets that time")));
+            connect.whenComplete((wire, failure) -> scheduler.cancel(timer));
         }
     }
 

@@ -35,7 +35,7 @@ public final class SocketServer implements Server, Listener.Owner, Resources.Res
 
     final ProtocolFactory<? extends Protocol> factory;
     final ServerOptions options;
-    final Variables variables = Variables.current().copy();
+    final Variables variables = Variables.current().capture();
 
     private final Backend backend;
     private final Scheduler scheduler;
@@ -66,7 +66,11 @@ public final class SocketServer implements Server, Listener.Owner, Resources.Res
     }
 
     SocketAddress listenOn(SocketAddress local) throws IOException {
-        listeners.add(backend.network().listen(local, options, this));
+        return add(backend.network().listen(local, options, this));
+    }
+
+    SocketAddress add(Listener listener) {
+        listeners.add(listener);
         addresses = listeners.stream().map(Listener::address).toList();
         return addresses.get(addresses.size() - 1);
     }

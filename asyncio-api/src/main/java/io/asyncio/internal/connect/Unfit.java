@@ -13,10 +13,14 @@ final class Unfit {
         refuse(options.happyEyeballsDelay() != null, "happyEyeballsDelay", subject);
     }
 
-    static void refuseListening(ServerOptions options, String subject) {
+    static void refuseBinding(ServerOptions options, String subject) {
         refuse(options.backlog().isPresent(), "backlog", subject);
         refuse(!options.reuseAddress(), "reuseAddress", subject);
         refuse(options.reusePort(), "reusePort", subject);
+    }
+
+    static void refuseListening(ServerOptions options, String subject) {
+        refuseBinding(options, subject);
         refuse(!options.startServing(), "startServing", subject);
         refuse(options.maxConnections() != ServerOptions.DEFAULT.maxConnections(), "maxConnections", subject);
     }

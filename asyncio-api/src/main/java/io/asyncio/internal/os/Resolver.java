@@ -3,6 +3,7 @@ package io.asyncio.internal.os;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.internal.tls.HostNames;
 import java.net.InetAddress;
 import java.net.UnknownHostException;
 import java.util.List;
@@ -47,7 +48,7 @@ public final class Resolver {
     /** Blocks, unless {@code host} is a literal address. */
     public static List<InetAddress> lookUp(String host) throws UnknownHostException {
         try {
-            return List.of(InetAddress.getAllByName(host));
+            return List.of(InetAddress.getAllByName(HostNames.toAscii(host)));
         } catch (UnknownHostException cause) {
             String reason = String.valueOf(cause.getMessage()).replace(host + ": ", "");
             UnknownHostException failure = new UnknownHostException(

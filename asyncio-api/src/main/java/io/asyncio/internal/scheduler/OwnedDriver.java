@@ -30,6 +30,7 @@ public abstract class OwnedDriver implements Driver {
     private final Runnable sendLastErrand = this::sendLastErrand;
 
     private Runnable lastWork = () -> {};
+    private @Nullable LinkageError cannotRun;
     private boolean released;
     private boolean polling;
     private long yieldedAt;
@@ -89,6 +90,9 @@ public abstract class OwnedDriver implements Driver {
             onInterrupt.run();
         }
         Errand errand = new Errand(() -> {
+            if (cannotRun != null) {
+                throw cannotRun;
+            }
             runBegan(goal);
             do {
                 turn(scheduler);
@@ -168,15 +172,23 @@ public abstract class OwnedDriver implements Driver {
     }
 
     private void live() {
-        aroundLife(() -> {
-            while (!released) {
-                try {
-                    errands.take().run();
-                } catch (InterruptedException | OutOfMemoryError e) {
-                    // Left behind by a callback, or passing. Only finish ends this thread.
-                }
+        try {
+            aroundLife(this::serveErrands);
+        } catch (LinkageError unfit) {
+            // Whoever waits for an errand must hear of it.
+            cannotRun = unfit;
+            serveErrands();
+        }
+    }
+
+    private void serveErrands() {
+        while (!released) {
+            try {
+                errands.take().run();
+            } catch (InterruptedException | OutOfMemoryError e) {
+                // Left behind by a callback, or passing. Only finish ends this thread.
             }
-        });
+        }
     }
 
     private static final class Errand {

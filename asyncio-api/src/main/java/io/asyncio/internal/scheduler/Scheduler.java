@@ -2,10 +2,12 @@ package io.asyncio.internal.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.log.StepTimer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -48,6 +50,7 @@ public final class Scheduler {
 
     private volatile State state;
     private Variables variables = new Variables();
+    private final ArrayDeque<Ambient.Scope> ambientScopes = new ArrayDeque<>();
     private boolean turning;
     private boolean stopping;
     private int depth;
@@ -287,6 +290,9 @@ public final class Scheduler {
 
     /** Starts a callback on the loop's thread. Pass the result to {@link #exit}, in a finally block. */
     public Variables enter(Variables callbackVariables) {
+        if (Ambient.isCarried()) {
+            ambientScopes.push(callbackVariables.restoreAmbient());
+        }
         beginStep();
         return swapVariables(callbackVariables);
     }
@@ -294,6 +300,9 @@ public final class Scheduler {
     public void exit(Variables previous) {
         swapVariables(previous);
         endStep();
+        if (Ambient.isCarried()) {
+            ambientScopes.pop().close();
+        }
     }
 
     void beginStep() {
@@ -336,7 +345,7 @@ public final class Scheduler {
 
     /** A copy of the caller's context variables. May be called from any thread. */
     public Variables copyVariables() {
-        return (isHeldHere() ? variables() : Variables.current()).copy();
+        return (isHeldHere() ? variables() : Variables.current()).capture();
     }
 
     Variables swapVariables(Variables next) {

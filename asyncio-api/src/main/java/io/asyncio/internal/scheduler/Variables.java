@@ -2,6 +2,7 @@ package io.asyncio.internal.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.ambient.Ambient;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class Variables {
     private record Branch(@Nullable Node[] children) implements Node {}
 
     private @Nullable Node root;
+    private @Nullable Ambient ambient;
 
     public Variables() {}
 
@@ -36,13 +38,12 @@ public final class Variables {
     /** As {@link #current}, to be changed. */
     public static Variables currentToChange() {
         Variables current = current();
-        swap(current);
+        swap(Scheduler.running(), current);
         return current;
     }
 
-    /** Makes {@code next} current, and returns what was. Null is for a thread that has none. */
-    public static @Nullable Variables swap(@Nullable Variables next) {
-        Scheduler scheduler = Scheduler.running();
+    /** Makes {@code next} current, and returns what was. Null is for a thread that has none, or no loop. */
+    public static @Nullable Variables swap(@Nullable Scheduler scheduler, @Nullable Variables next) {
         if (scheduler != null) {
             return scheduler.swapVariables(requireNonNull(next));
         }
@@ -54,7 +55,20 @@ public final class Variables {
     public Variables copy() {
         Variables copy = new Variables();
         copy.root = root;
+        copy.ambient = ambient;
         return copy;
+    }
+
+    /** A copy for work that the calling thread schedules, which also takes what other libraries keep on that thread. */
+    public Variables capture() {
+        Variables copy = copy();
+        copy.ambient = Ambient.capture();
+        return copy;
+    }
+
+    /** Makes what {@link #capture} took from its thread current on this one. */
+    public Ambient.Scope restoreAmbient() {
+        return Ambient.restore(ambient);
     }
 
     public @Nullable Object get(long serial, @Nullable Object fallback) {

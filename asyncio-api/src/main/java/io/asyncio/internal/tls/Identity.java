@@ -1,6 +1,7 @@
 package io.asyncio.internal.tls;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.InvalidKeyException;
 import java.security.Principal;
@@ -8,6 +9,7 @@ import java.security.PrivateKey;
 import java.security.PublicKey;
 import java.security.Signature;
 import java.security.SignatureException;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateParsingException;
 import java.security.cert.X509Certificate;
 import java.security.interfaces.RSAKey;
@@ -15,8 +17,8 @@ import java.util.Collection;
 import java.util.List;
 
 /** A certificate, its issuers, and its private key. */
-public final class Identity {
-    private static final int DNS_NAME = 2;
+final class Identity {
+    static final int DNS_NAME = 2;
 
     final List<X509Certificate> chain;
     final PrivateKey key;
@@ -42,7 +44,8 @@ public final class Identity {
         } catch (GeneralSecurityException cause) {
             throw new IOException(
                     "This JDK cannot sign with the " + key.getAlgorithm() + " key of "
-                            + chain.get(0).getSubjectX500Principal() + ": " + cause.getMessage(),
+                            + chain.get(0).getSubjectX500Principal() + ": " + cause.getMessage() + ". "
+                            + PemParser.USABLE_KEYS,
                     cause);
         }
     }
@@ -57,6 +60,34 @@ public final class Identity {
         }
     }
 
+    /** Returns this, if peers would accept its dates now. */
+    Identity inDate(Path chainFile) throws IOException {
+        X509Certificate own = chain.get(0);
+        try {
+            own.checkValidity();
+            return this;
+        } catch (CertificateException cause) {
+            throw new IOException(
+                    "The certificate in " + chainFile + " is valid only from " + own.getNotBefore() + " to "
+                            + own.getNotAfter(),
+                    cause);
+        }
+    }
+
+    static List<String> names(X509Certificate certificate, int kind) throws CertificateParsingException {
+        Collection<List<?>> names = certificate.getSubjectAlternativeNames();
+        return names == null
+                ? List.of()
+                : names.stream()
+                        .filter(each -> each.get(0).equals(kind))
+                        .map(each -> String.valueOf(each.get(1)))
+                        .toList();
+    }
+
+    static String wildcardFor(String name) {
+        return name.contains(".") ? name.replaceFirst("^[^.]+", "*") : name;
+    }
+
     boolean isIssuedByAnyOf(List<Principal> authorities) {
         return chain.stream().anyMatch(each -> authorities.contains(each.getIssuerX500Principal()));
     }
@@ -68,11 +99,7 @@ public final class Identity {
     /** Whether the certificate lists {@code name}, which may be a wildcard as it stands. */
     boolean lists(String name) {
         try {
-            Collection<List<?>> names = chain.get(0).getSubjectAlternativeNames();
-            return names != null
-                    && names.stream()
-                            .anyMatch(each ->
-                                    each.get(0).equals(DNS_NAME) && name.equalsIgnoreCase(String.valueOf(each.get(1))));
+            return names(chain.get(0), DNS_NAME).stream().anyMatch(name::equalsIgnoreCase);
         } catch (CertificateParsingException unreadable) {
             return false;
         }

@@ -33,7 +33,7 @@ final class IdentityChooser extends X509ExtendedKeyManager {
                 && !session.getRequestedServerNames().isEmpty()
                 && session.getRequestedServerNames().get(0) instanceof SNIHostName requested) {
             String name = requested.getAsciiName();
-            for (String listed : List.of(name, name.replaceFirst("^[^.]+", "*"))) {
+            for (String listed : List.of(name, Identity.wildcardFor(name))) {
                 List<Identity> suited =
                         identities.stream().filter(each -> each.lists(listed)).toList();
                 if (!suited.isEmpty()) {

@@ -9,11 +9,13 @@ import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.scheduler.Variables;
+import io.asyncio.internal.tls.ServerCheck;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import java.io.IOException;
 import java.net.SocketException;
 import java.security.cert.CertPathBuilderException;
+import java.security.cert.CertificateException;
 import java.security.cert.CertificateExpiredException;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,7 +99,15 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         }
         received.clear();
         // The wire answers from deep in its own work, which is no place for a protocol's callbacks.
-        transport.wire().secure(engine, bytes, cause -> scheduler.soon(() -> settle(cause)));
+        transport.wire().secure(engine, tls.raggedEof(), bytes, cause -> scheduler.soon(() -> judge(cause)));
+    }
+
+    private void judge(@Nullable Throwable cause) {
+        Exception objection = cause == null && !over ? ServerCheck.objection(engine) : null;
+        if (objection != null) {
+            transport.wire().end(Ending.CUT, false);
+        }
+        settle(objection != null ? objection : cause);
     }
 
     private void timedOut() {
@@ -164,10 +174,16 @@ public final class Handshake extends Operation<Transport> implements Interlude {
     }
 
     /** The JDK's words for the commonest failures name its own classes, and no remedy. */
-    private static String reason(Throwable cause) {
+    private String reason(Throwable cause) {
         for (Throwable link = cause; link != null; link = link.getCause()) {
             if (link instanceof CertificateExpiredException) {
                 return "a certificate in its chain has expired (" + link.getMessage() + ")";
+            }
+            if (link instanceof CertificateException
+                    && link.getCause() instanceof IllegalArgumentException
+                    && String.valueOf(engine.getPeerHost()).contains("_")) {
+                return "the JDK refuses the name " + engine.getPeerHost() + ", which has an underscore. Give another"
+                        + " name of the certificate to Tls.withServerName";
             }
             if (link instanceof CertPathBuilderException && link.getCause() == null) {
                 return "its certificate is not from a trusted authority. Tls.withTrust names those to trust";

@@ -1,132 +1,140 @@
 package io.asyncio.netty.sockets;
 
-import static io.asyncio.contract.Steps.bytes;
-import static io.asyncio.contract.Steps.settle;
-import static io.asyncio.contract.Steps.text;
-import static io.asyncio.netty.sockets.UnixSocketTest.run;
+import static java.net.StandardSocketOptions.IP_MULTICAST_TTL;
+import static java.net.StandardSocketOptions.SO_LINGER;
+import static java.net.StandardSocketOptions.SO_SNDBUF;
+import static java.net.StandardSocketOptions.TCP_NODELAY;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.asyncio.Action;
+import io.asyncio.Runner;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.NettyLoop;
 import io.asyncio.streams.ClientHandler;
-import io.asyncio.streams.DatagramStream;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
-import java.net.BindException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
-import java.util.HashSet;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.net.StandardProtocolFamily;
+import java.net.UnixDomainSocketAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
+import jdk.net.ExtendedSocketOptions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Every sender is bound to the loopback interface, so nothing leaves the machine. */
 final class SocketOptionsTest {
-    private static final String LOOPBACK = "127.0.0.1";
+    private static final ClientHandler GREETER = (reader, writer) -> writer.write("hello\n");
 
-    private static ClientHandler saying(String word) {
-        return (reader, writer) -> writer.write(bytes(word));
+    private static void run(IoBackend io, Action main) throws Exception {
+        assumeTrue(io.isAvailable());
+        try (Runner runner = new Runner(() -> NettyLoop.create(io))) {
+            runner.run(main);
+        }
     }
 
-    private static boolean keepsAlive(StreamWriter writer) {
-        return writer.transport().unwrap(Channel.class).config().getOption(ChannelOption.SO_KEEPALIVE);
+    private static <T> T optionOf(StreamWriter writer, ChannelOption<T> option) {
+        return writer.transport().unwrap(Channel.class).config().getOption(option);
     }
 
     @ParameterizedTest
     @EnumSource
-    void keepAliveIsOffUnlessThatSideAsksForIt(IoBackend backend) throws Exception {
-        ClientHandler tells = (reader, writer) -> writer.write(bytes("" + keepsAlive(writer)));
-        run(backend, () -> {
-            int usual = Streams.startServer(tells, LOOPBACK, 0).port();
-            try (StreamPair peer =
-                    Streams.openConnection(LOOPBACK, usual, ConnectOptions.DEFAULT.withKeepAlive(true))) {
-                assertEquals(
-                        "true false",
-                        keepsAlive(peer.writer()) + " " + text(peer.reader().readAll()));
-            }
-            Server asking = Streams.startServer(tells, LOOPBACK, 0, ServerOptions.DEFAULT.withKeepAlive(true));
-            try (StreamPair peer = Streams.openConnection(LOOPBACK, asking.port())) {
-                assertEquals(
-                        "false true",
-                        keepsAlive(peer.writer()) + " " + text(peer.reader().readAll()));
+    void optionsReachBothEndsOfAConnection(IoBackend io) throws Exception {
+        run(io, () -> {
+            ClientHandler telling =
+                    (reader, writer) -> writer.write(optionOf(writer, ChannelOption.TCP_NODELAY) + "\n");
+            ServerOptions serving = ServerOptions.DEFAULT
+                    .withOption(TCP_NODELAY, false)
+                    .withOption(ExtendedSocketOptions.TCP_KEEPINTERVAL, 7);
+            ConnectOptions connecting = ConnectOptions.DEFAULT.withOption(SO_SNDBUF, 8192);
+            try (Server server = Streams.startServer(telling, "127.0.0.1", 0, serving);
+                    StreamPair peer = Streams.openConnection("127.0.0.1", server.port(), connecting)) {
+                // Linux doubles it, and only the JDK hides that.
+                assertTrue(Set.of(8192, 16384).contains(optionOf(peer.writer(), ChannelOption.SO_SNDBUF)));
+                assertEquals("false", peer.reader().readUtf8Line());
             }
         });
     }
 
     @ParameterizedTest
     @EnumSource
-    @EnabledOnOs(value = OS.LINUX, disabledReason = "Only Linux spreads the clients")
-    void serversThatAllReuseAPortShareItsClients(IoBackend backend) throws Exception {
-        ServerOptions shared = ServerOptions.DEFAULT.withReusePort(true);
-        run(backend, () -> {
-            int port = Streams.startServer(saying("one"), LOOPBACK, 0, shared).port();
-            Streams.startServer(saying("two"), LOOPBACK, port, shared);
-            assertThrows(BindException.class, () -> Streams.startServer(saying("three"), LOOPBACK, port));
-            Set<String> heard = new HashSet<>();
-            for (int clients = 0; clients < 64 && heard.size() < 2; clients++) {
-                try (StreamPair peer = Streams.openConnection(LOOPBACK, port)) {
-                    heard.add(text(peer.reader().readAll()));
+    void anOptionThatCannotApplyFailsTheOpeningAndIsNamed(IoBackend io) throws Exception {
+        run(io, () -> {
+            for (Action opening : List.<Action>of(
+                    () -> Streams.startServer(
+                                    GREETER, "127.0.0.1", 0, ServerOptions.DEFAULT.withOption(IP_MULTICAST_TTL, 2))
+                            .close(),
+                    () -> Streams.openDatagram(
+                                    DatagramOptions.local("127.0.0.1", 0).withOption(TCP_NODELAY, true))
+                            .close())) {
+                String message = assertThrows(IOException.class, opening::run).getMessage();
+                assertTrue(message.matches(".*(IP_MULTICAST_TTL|TCP_NODELAY) cannot apply.*"), message);
+            }
+            assertThrows(IllegalArgumentException.class, () -> ConnectOptions.DEFAULT.withOption(SO_LINGER, 5));
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anAddressThatDoesNotAnswerInTimeIsGivenUp(IoBackend io) throws Exception {
+        // Once its backlog is full, Linux drops further attempts without a word.
+        try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
+                Socket first = new Socket("127.0.0.1", deaf.getLocalPort());
+                Socket second = new Socket("127.0.0.1", deaf.getLocalPort())) {
+            run(io, () -> {
+                ConnectOptions options = ConnectOptions.DEFAULT.withConnectTimeout(Duration.ofMillis(50));
+                String message = assertThrows(
+                                ConnectException.class,
+                                () -> Streams.openConnection("127.0.0.1", deaf.getLocalPort(), options))
+                        .getMessage();
+                assertTrue(message.contains("connectTimeout"), message);
+            });
+        }
+    }
+
+    @Test
+    void aServerTakesOverABoundChannel(@TempDir Path directory) throws Exception {
+        for (ServerSocketChannel bound : List.of(
+                ServerSocketChannel.open().bind(new InetSocketAddress("127.0.0.1", 0)),
+                ServerSocketChannel.open(StandardProtocolFamily.UNIX)
+                        .bind(UnixDomainSocketAddress.of(directory.resolve("s"))))) {
+            run(IoBackend.NIO, () -> {
+                try (Server server = Streams.startServer(GREETER, bound, ServerOptions.DEFAULT);
+                        StreamPair peer =
+                                Streams.openConnection(server.addresses().get(0), ConnectOptions.DEFAULT)) {
+                    assertEquals("hello", peer.reader().readUtf8Line());
                 }
-            }
-            assertEquals(Set.of("one", "two"), heard);
-        });
+                assertFalse(bound.isOpen());
+            });
+        }
     }
 
-    @ParameterizedTest
-    @EnumSource
-    @EnabledOnOs(value = OS.LINUX, disabledReason = "Only Linux has a broadcast address on loopback")
-    void aBroadcastIsRefusedWithoutItsOption(IoBackend backend) throws Exception {
-        DatagramOptions local = DatagramOptions.local(LOOPBACK, 0);
-        run(backend, () -> {
-            try (DatagramStream allowed = Streams.openDatagram(local.withBroadcast(true));
-                    DatagramStream usual = Streams.openDatagram(local)) {
-                var everyone = new InetSocketAddress(
-                        "127.255.255.255", allowed.localAddress().getPort());
-                allowed.send(bytes("to all"), everyone);
-                settle();
-                usual.send(bytes("no error came first"), allowed.localAddress());
-                assertEquals("no error came first", text(allowed.receive().data()));
-                IOException refusal = assertThrows(IOException.class, () -> {
-                    usual.send(bytes("to all"), everyone);
-                    // On io_uring the refusal comes later.
-                    usual.receive();
-                });
-                assertTrue(refusal.getMessage().contains("denied"), refusal::toString);
-            }
-        });
-    }
-
-    @ParameterizedTest
-    @EnumSource
-    @EnabledOnOs(value = OS.LINUX, disabledReason = "Not every system binds to a group's address")
-    void aMulticastReachesEveryMember(IoBackend backend) throws Exception {
-        String address = "239.255.77.1";
-        InetAddress group = InetAddress.getByName(address);
-        NetworkInterface loopback = NetworkInterface.getByInetAddress(InetAddress.getByName(LOOPBACK));
-        run(backend, () -> {
-            try (DatagramStream sender =
-                    Streams.openDatagram(DatagramOptions.local(LOOPBACK, 0).withMulticastGroup(group, loopback))) {
-                int port = sender.localAddress().getPort();
-                var member =
-                        DatagramOptions.local(address, port).withReusePort(true).withMulticastGroup(group, loopback);
-                List<DatagramStream> members = List.of(Streams.openDatagram(member), Streams.openDatagram(member));
-                sender.send(bytes("to the group"), new InetSocketAddress(group, port));
-                for (DatagramStream each : members) {
-                    assertEquals("to the group", text(each.receive().data()));
-                }
+    @Test
+    void aHostNameOutsideAsciiIsLookedUpInItsAsciiForm() throws Exception {
+        run(IoBackend.NIO, () -> {
+            try (Server server = Streams.startServer(GREETER, "127.0.0.1", 0);
+                    StreamPair peer = Streams.openConnection("bücher.test", server.port())) {
+                assertEquals("hello", peer.reader().readUtf8Line());
             }
         });
     }

@@ -43,6 +43,10 @@ record Certified(KeyPair keys, List<X509Certificate> chain) {
         return make("EC", name, null, List.of());
     }
 
+    static Certified expiredAuthority(String name) {
+        return make("EC", name, null, List.of(), Duration.ofHours(-1));
+    }
+
     Certified intermediate(String name) {
         return make("EC", name, this, List.of());
     }

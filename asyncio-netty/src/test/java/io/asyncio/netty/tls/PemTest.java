@@ -16,7 +16,10 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.asyncio.net.Tls;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.KeyStore;
 import java.util.List;
 import java.util.Map;
 import java.util.function.UnaryOperator;
@@ -140,6 +143,51 @@ final class PemTest {
         Tls client = Tls.client().withTrust(file(AUTHORITY.chainPem() + second.chainPem()));
         assertTalks(SERVER, client);
         assertTalks(second.issue("EC", "localhost").server(), client);
+    }
+
+    @Test
+    void blocksThatWereJoinedWithoutANewlineAllLoad() throws Exception {
+        assertTalks(
+                SERVER,
+                CLIENT.withTrust(file(Certified.authority("First").chainPem().strip() + AUTHORITY.chainPem())));
+        Path both = file(LOCALHOST.chainPem().strip() + LOCALHOST.keyPem());
+        assertTalks(Tls.server(both, both), CLIENT);
+    }
+
+    @Test
+    void aBlockWhoseFirstLineIsSpoiltIsNotSkipped() throws Exception {
+        Path spoilt = file(AUTHORITY.chainPem() + AUTHORITY.chainPem().substring(1));
+        assertMentions(assertThrows(IOException.class, () -> CLIENT.withTrust(spoilt)), spoilt, "damaged");
+    }
+
+    @Test
+    void anotherFormatIsNamedWithTheCommandThatConvertsIt() throws Exception {
+        Path chain = LOCALHOST.chainFile();
+        Path key = LOCALHOST.keyFile();
+        Path other = file("");
+        Files.write(other, LOCALHOST.chain().get(0).getEncoded());
+        assertMentions(refusal(other, key, null), other, "openssl x509 -inform DER");
+        Files.write(other, LOCALHOST.keys().getPrivate().getEncoded());
+        assertMentions(refusal(chain, other, null), other, "openssl pkey -inform DER");
+        Files.writeString(other, LOCALHOST.chainPem(), java.nio.charset.StandardCharsets.UTF_16);
+        assertMentions(refusal(other, key, null), other, "UTF-16");
+        KeyStore store = KeyStore.getInstance("PKCS12");
+        store.load(null, null);
+        store.setCertificateEntry("own", LOCALHOST.chain().get(0));
+        try (OutputStream bytes = Files.newOutputStream(other)) {
+            store.store(bytes, PASSWORD);
+        }
+        assertMentions(refusal(other, other, null), other, "openssl pkcs12");
+    }
+
+    @Test
+    void anEcKeyWorksInAnAppThatHasInstalledBouncyCastle() throws Exception {
+        java.security.Security.addProvider(CIPHERS);
+        try {
+            assertTalks(LOCALHOST.server(), CLIENT);
+        } finally {
+            java.security.Security.removeProvider(CIPHERS.getName());
+        }
     }
 
     private static IOException refusal(Path chain, Path key, String password) {

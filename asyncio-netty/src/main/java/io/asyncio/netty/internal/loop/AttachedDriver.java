@@ -8,6 +8,7 @@ import io.asyncio.internal.scheduler.Scheduler;
 import io.netty.channel.EventLoop;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.util.concurrent.ScheduledFuture;
+import io.netty.util.internal.ThreadExecutorMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
@@ -209,5 +210,10 @@ public final class AttachedDriver implements NettyDriver {
         } catch (RejectedExecutionException shutDown) {
             return null;
         }
+    }
+
+    /** The Netty loop that runs on the calling thread, if one does. */
+    public static @Nullable EventLoop hostOfThisThread() {
+        return ThreadExecutorMap.currentExecutor() instanceof EventLoop host ? host : null;
     }
 }

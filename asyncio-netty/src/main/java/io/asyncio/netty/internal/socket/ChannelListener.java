@@ -70,7 +70,7 @@ final class ChannelListener extends ChannelInboundHandlerAdapter implements List
     private record Child(Channel channel, ServerOptions options) implements Accepted {
         @Override
         public Wire open(Network network) throws IOException {
-            return ((NettyNetwork) network).adopt(channel, options.keepAlive(), options.stallTimeout());
+            return ((NettyNetwork) network).adopt(channel, options.socketOptions(), options.stallTimeout());
         }
 
         @Override

@@ -37,10 +37,15 @@ import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.SocketAddress;
 import java.net.SocketException;
+import java.net.SocketOption;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.SelectableChannel;
+import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 
@@ -90,12 +95,13 @@ public final class NettyNetwork implements Network {
 
     @Override
     public Operation<Wire> connect(SocketAddress remote, @Nullable InetSocketAddress local, ConnectOptions options) {
-        Sockets kind = sockets();
+        // A loop that cannot open sockets at all is no failure of one address.
+        sockets();
         try {
             SocketAddress target = forChannels(remote);
-            Channel channel = remote instanceof UnixDomainSocketAddress ? kind.newUnixClient() : kind.newClient(remote);
+            Channel channel = newClient(remote);
             channel.config().setConnectTimeoutMillis(0);
-            ChannelWire wire = adopt(channel, options.keepAlive(), options.stallTimeout());
+            ChannelWire wire = adopt(channel, options.socketOptions(), options.stallTimeout());
             if (local != null) {
                 prepare(channel, () -> bind(channel, local));
             }
@@ -119,12 +125,45 @@ public final class NettyNetwork implements Network {
     }
 
     @Override
-    public Callable<Wire> adoption(SocketChannel socket, boolean keepAlive, Duration stallTimeout) {
+    public Callable<Wire> adoption(
+            SocketChannel socket, Map<SocketOption<?>, Object> socketOptions, Duration stallTimeout) {
+        checkCanTakeOver(socket);
+        return () -> adopt(NioSockets.wrap(socket), socketOptions, stallTimeout);
+    }
+
+    @Override
+    public Listener takeOver(ServerSocketChannel bound, ServerOptions options, Listener.Owner owner)
+            throws IOException {
+        checkCanTakeOver(bound);
+        SocketAddress local = bound.getLocalAddress();
+        tryOutOptions(local, options);
+        ServerChannel channel = NioSockets.wrap(bound);
+        return register(channel, local, options, owner);
+    }
+
+    private void checkCanTakeOver(SelectableChannel socket) {
         if (!(sockets() instanceof NioSockets)) {
             throw new UnsupportedOperationException("Cannot take over " + socket + ": the JDK does not share its"
-                    + " sockets with native back ends. Use a loop on NIO, or connect by address");
+                    + " sockets with native back ends. Use a loop on NIO, or pass an address");
         }
-        return () -> adopt(NioSockets.wrap(socket), keepAlive, stallTimeout);
+    }
+
+    /** Or each client would fail in its turn. */
+    private void tryOutOptions(SocketAddress local, ServerOptions options) throws IOException {
+        if (!options.socketOptions().isEmpty()) {
+            Channel trial = newClient(local);
+            try {
+                SocketOptions.set(trial, options.socketOptions());
+            } finally {
+                trial.unsafe().closeForcibly();
+            }
+        }
+    }
+
+    private Channel newClient(SocketAddress remote) throws IOException {
+        return remote instanceof UnixDomainSocketAddress
+                ? sockets().newUnixClient()
+                : sockets().newClient(remote);
     }
 
     /** Gives {@code wire} once {@code step} has succeeded. Any other end closes the wire. */
@@ -145,7 +184,8 @@ public final class NettyNetwork implements Network {
     }
 
     /** Sets up and registers a stream channel that nobody else uses. */
-    ChannelWire adopt(Channel channel, boolean keepAlive, Duration stallTimeout) throws IOException {
+    ChannelWire adopt(Channel channel, Map<SocketOption<?>, Object> socketOptions, Duration stallTimeout)
+            throws IOException {
         ChannelWire wire = new ChannelWire(kit, false, stallTimeout);
         prepare(channel, () -> {
             ChannelConfig config = channel.config();
@@ -154,9 +194,7 @@ public final class NettyNetwork implements Network {
             config.setRecvByteBufAllocator(
                     new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
             requireNonNull(ReadAllocator.install(kit, channel)).serve(wire);
-            if (keepAlive) {
-                config.setOption(ChannelOption.SO_KEEPALIVE, true);
-            }
+            SocketOptions.set(channel, socketOptions);
             channel.pipeline().addLast(wire.handler());
             check(netty.register(channel));
         });
@@ -165,6 +203,7 @@ public final class NettyNetwork implements Network {
 
     @Override
     public Listener listen(SocketAddress local, ServerOptions options, Listener.Owner owner) throws IOException {
+        tryOutOptions(local, options);
         if (!(local instanceof UnixDomainSocketAddress path)) {
             return listen(sockets().newServer(local), local, options, owner);
         }
@@ -188,14 +227,26 @@ public final class NettyNetwork implements Network {
 
     private Listener listen(ServerChannel channel, SocketAddress local, ServerOptions options, Listener.Owner owner)
             throws IOException {
-        ChannelListener listener = new ChannelListener(channel, local, sockets(), options, owner);
+        Listener listener = register(channel, local, options, owner);
         prepare(channel, () -> {
             channel.config().setOption(ChannelOption.SO_REUSEADDR, options.reuseAddress());
             options.backlog().ifPresent(backlog -> channel.config().setOption(ChannelOption.SO_BACKLOG, backlog));
             reusePortIf(options.reusePort(), channel);
+            bind(channel, local);
+        });
+        return listener;
+    }
+
+    private Listener register(ServerChannel channel, SocketAddress local, ServerOptions options, Listener.Owner owner)
+            throws IOException {
+        ChannelListener listener = new ChannelListener(channel, local, sockets(), options, owner);
+        prepare(channel, () -> {
+            // The window's scale is settled before a connection is accepted.
+            if (options.socketOptions().get(StandardSocketOptions.SO_RCVBUF) instanceof Integer size) {
+                channel.config().setOption(ChannelOption.SO_RCVBUF, size);
+            }
             channel.pipeline().addLast(listener);
             check(netty.register(channel));
-            bind(channel, local);
         });
         return listener;
     }
@@ -224,6 +275,7 @@ public final class NettyNetwork implements Network {
                             new FixedRecvByteBufAllocator(room).maxMessagesPerRead(DATAGRAMS_PER_POLL));
             channel.config().setBroadcast(options.broadcast());
             reusePortIf(options.reusePort(), channel);
+            SocketOptions.set(channel, options.socketOptions());
             channel.pipeline().addLast(wire);
             check(netty.register(channel));
             // A connect binds by itself, and on io_uring Netty would go on giving the wildcard as the address.

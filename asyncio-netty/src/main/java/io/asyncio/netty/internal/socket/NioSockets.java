@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.socket;
 
+import io.asyncio.netty.internal.repair.NettyVersion;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
@@ -37,11 +38,13 @@ final class NioSockets implements Sockets {
 
     @Override
     public Channel newUnixClient() throws IOException {
-        return new NioDomainSocketChannel(SocketChannel.open(StandardProtocolFamily.UNIX));
+        checkUnixIsThere();
+        return Unix.wrap(SocketChannel.open(StandardProtocolFamily.UNIX));
     }
 
     @Override
     public ServerChannel newUnixServer() throws IOException {
+        checkUnixIsThere();
         return new NioUnixAcceptor(ServerSocketChannel.open(StandardProtocolFamily.UNIX));
     }
 
@@ -70,13 +73,36 @@ final class NioSockets implements Sockets {
     }
 
     static Channel wrap(SocketChannel connected) throws IOException {
-        return connected.getLocalAddress() instanceof UnixDomainSocketAddress
-                ? new NioDomainSocketChannel(connected)
-                : new NioSocketChannel(connected);
+        if (!(connected.getLocalAddress() instanceof UnixDomainSocketAddress)) {
+            return new NioSocketChannel(connected);
+        }
+        checkUnixIsThere();
+        return Unix.wrap(connected);
     }
 
     static ProtocolFamily familyOf(SocketAddress address) {
         return Sockets.isIpv6(address) ? StandardProtocolFamily.INET6 : StandardProtocolFamily.INET;
+    }
+
+    static ServerChannel wrap(ServerSocketChannel bound) throws IOException {
+        if (!(bound.getLocalAddress() instanceof UnixDomainSocketAddress)) {
+            return new Acceptor(bound);
+        }
+        checkUnixIsThere();
+        return new NioUnixAcceptor(bound);
+    }
+
+    private static void checkUnixIsThere() {
+        if (NettyVersion.find("io.netty.channel.socket.nio.NioDomainSocketChannel") == null) {
+            throw new UnsupportedOperationException("A Unix socket on NIO needs Netty 4.1.110 or later");
+        }
+    }
+
+    /** A class of its own, or TCP too would need the Netty that has this channel. */
+    private static final class Unix {
+        static Channel wrap(SocketChannel socket) {
+            return new NioDomainSocketChannel(socket);
+        }
     }
 
     private static final class Acceptor extends NioServerSocketChannel {

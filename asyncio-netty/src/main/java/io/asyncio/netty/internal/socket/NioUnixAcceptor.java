@@ -26,9 +26,10 @@ final class NioUnixAcceptor extends AbstractNioMessageChannel implements ServerC
     private int backlog = NetUtil.SOMAXCONN;
     private volatile @Nullable SocketAddress bound;
 
-    NioUnixAcceptor(ServerSocketChannel socket) {
+    NioUnixAcceptor(ServerSocketChannel socket) throws IOException {
         super(null, socket, SelectionKey.OP_ACCEPT);
         this.socket = socket;
+        this.bound = socket.getLocalAddress();
     }
 
     private final class Config extends DefaultChannelConfig {

@@ -31,6 +31,8 @@ final class ChannelTls {
     /** Kept, for a closed channel loses its pipeline. */
     private @Nullable SslHandler known;
 
+    private boolean raggedEof;
+
     ChannelTls(ChannelHandlerContext ctx) {
         this.ctx = ctx;
     }
@@ -85,7 +87,12 @@ final class ChannelTls {
     }
 
     /** Adds a layer just below the wire, and tells {@code done} how its handshake ended. */
-    void start(SSLEngine engine, List<byte[]> received, Supplier<Closer> closer, Consumer<@Nullable Throwable> done) {
+    void start(
+            SSLEngine engine,
+            boolean raggedEof,
+            List<byte[]> received,
+            Supplier<Closer> closer,
+            Consumer<@Nullable Throwable> done) {
         for (ChannelHandler each : ctx.pipeline().toMap().values()) {
             if (each instanceof ByteToMessageDecoder && !(each instanceof SslHandler)) {
                 done.accept(
@@ -100,6 +107,7 @@ final class ChannelTls {
         tls.setHandshakeTimeoutMillis(0);
         tls.setWrapDataSize(RECORD);
         known = tls;
+        this.raggedEof = raggedEof;
         HandshakeWatcher watcher = new HandshakeWatcher(closer, tls, done);
         ChannelPipeline pipeline = ctx.pipeline();
         pipeline.addBefore(ctx.name(), null, watcher);
@@ -124,10 +132,14 @@ final class ChannelTls {
         return known != null && known.engine().isOutboundDone();
     }
 
+    boolean needsCloseNotify() {
+        return isOn() && !raggedEof;
+    }
+
     /** What an end of the input amounts to now: null if it is in good order. */
     @Nullable
     SSLException truncation() {
-        return isOn() && !peerHasClosed()
+        return needsCloseNotify() && !peerHasClosed()
                 ? new SSLException("The TLS stream ended without close_notify, so it may have been cut short")
                 : null;
     }

@@ -271,7 +271,7 @@ public final class ChannelWire implements Wire {
     }
 
     @Override
-    public void secure(SSLEngine engine, List<byte[]> received, Consumer<@Nullable Throwable> done) {
+    public void secure(SSLEngine engine, boolean raggedEof, List<byte[]> received, Consumer<@Nullable Throwable> done) {
         if (receiver.takesMessages()) {
             done.accept(new SSLException("a MessageStream cannot be upgraded; add an SslHandler before its codecs"));
             abort();
@@ -281,7 +281,7 @@ public final class ChannelWire implements Wire {
         } else {
             receiver.beginHandshake();
             closer();
-            tls.start(engine, received, this::closer, done);
+            tls.start(engine, raggedEof, received, this::closer, done);
         }
     }
 

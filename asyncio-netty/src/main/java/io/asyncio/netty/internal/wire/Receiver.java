@@ -283,7 +283,9 @@ final class Receiver extends ChannelDuplexHandler {
         if (input == Input.OPEN && !ctx.channel().isOpen() && lossAtClose() != null) {
             channelInactive(ctx);
         } else if (input == Input.OPEN
-                && (tls.isOn() ? !tls.peerHasClosed() : wire.sender().hasFailed())) {
+                && (tls.needsCloseNotify()
+                        ? !tls.peerHasClosed()
+                        : wire.sender().hasFailed())) {
             input = Input.CUT;
             events.inputEnded(ctx.channel().isOpen() ? tls.truncation() : null);
         }
