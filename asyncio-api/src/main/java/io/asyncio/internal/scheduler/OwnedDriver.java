@@ -33,7 +33,7 @@ public abstract class OwnedDriver implements Driver {
     private @Nullable LinkageError cannotRun;
     private boolean released;
     private boolean polling;
-    private long yieldedAt;
+    private long yieldedAt = System.nanoTime();
 
     @SuppressWarnings("this-escape") // The thread is not started yet.
     protected OwnedDriver(ThreadFactory threads) {
@@ -94,8 +94,20 @@ public abstract class OwnedDriver implements Driver {
                 throw cannotRun;
             }
             runBegan(goal);
+            // In one frame: with a method for each turn, the JDK allocates a new stack for every wait of a virtual loop.
             do {
-                turn(scheduler);
+                scheduler.runReady();
+                if (virtual) {
+                    shareCarrier();
+                }
+                polling = true;
+                try {
+                    poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
+                } finally {
+                    polling = false;
+                }
+                scheduler.runTimers();
+                checkNotRuined(scheduler);
             } while (!scheduler.takeStop());
             runEnded(scheduler);
         });
@@ -103,18 +115,7 @@ public abstract class OwnedDriver implements Driver {
         errand.await(onInterrupt);
     }
 
-    private void turn(Scheduler scheduler) {
-        scheduler.runReady();
-        if (virtual) {
-            shareCarrier();
-        }
-        polling = true;
-        try {
-            poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
-        } finally {
-            polling = false;
-        }
-        scheduler.runTimers();
+    private static void checkNotRuined(Scheduler scheduler) {
         Throwable ruin = scheduler.causeOfRuin();
         if (ruin != null) {
             throw Failures.rethrow(ruin);
