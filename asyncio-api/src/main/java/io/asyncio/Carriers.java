@@ -2,12 +2,13 @@ package io.asyncio;
 
 import io.asyncio.internal.ambient.Ambient;
 import java.util.ServiceLoader;
+import java.util.function.Supplier;
 
 /** Finds the {@link ContextCarrier}s, once. */
 final class Carriers {
     static {
         Ambient.install(ServiceLoader.load(ContextCarrier.class, ContextCarrier.class.getClassLoader()).stream()
-                .map(provider -> adapt(provider.get()))
+                .<Supplier<Ambient.Carrier>>map(provider -> () -> adapt(provider.get()))
                 .toList());
     }
 

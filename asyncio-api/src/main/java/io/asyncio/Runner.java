@@ -75,12 +75,14 @@ public final class Runner implements AutoCloseable {
      *     interrupt stops waiting for it.
      */
     public <T extends @Nullable Object> T run(Awaitable<T> main) throws Exception {
+        context.variables.captureAmbient();
         return run(main, context);
     }
 
     /** As {@link #run(Awaitable)}, for a task with no result. */
     public void run(Action main) throws Exception {
-        run(Bodies.of(main)::await, context);
+        Awaitable<@Nullable Void> body = Bodies.of(main)::await;
+        run(body);
     }
 
     /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */

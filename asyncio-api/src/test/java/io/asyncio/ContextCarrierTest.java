@@ -115,6 +115,14 @@ final class ContextCarrierTest {
     }
 
     @Test
+    void eachRunOfARunnerSeesItsOwnCaller() throws Exception {
+        try (Runner runner = new Runner(VirtualLoop::new)) {
+            as("A", () -> assertEquals("A", runner.run(() -> MDC.get("request"))));
+            assertEquals(NOTHING, runner.run(ContextCarrierTest::seen));
+        }
+    }
+
+    @Test
     void nothingStaysOnAWorkerOrOnTheLoop() throws Exception {
         ExecutorService worker = Executors.newSingleThreadExecutor();
         // Or its thread would inherit the MDC of whoever starts it.

@@ -3,6 +3,7 @@ package io.asyncio.internal.ambient;
 import io.asyncio.internal.log.Log;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.ServiceConfigurationError;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,10 +31,18 @@ public final class Ambient {
         this.parts = parts;
     }
 
-    /** Once, before any loop exists. */
-    public static void install(List<Carrier> ofUsers) {
-        carriers = Stream.concat(LibraryCarriers.present().stream(), ofUsers.stream())
-                .toArray(Carrier[]::new);
+    /** Once, before any loop exists. A carrier that cannot be made is logged and left out. */
+    public static void install(List<Supplier<Carrier>> ofUsers) {
+        List<Carrier> made = new ArrayList<>();
+        for (Supplier<Carrier> maker : Stream.concat(LibraryCarriers.present().stream(), ofUsers.stream())
+                .toList()) {
+            try {
+                made.add(maker.get());
+            } catch (RuntimeException | LinkageError | ServiceConfigurationError broken) {
+                report(broken);
+            }
+        }
+        carriers = made.toArray(Carrier[]::new);
     }
 
     public static boolean isCarried() {

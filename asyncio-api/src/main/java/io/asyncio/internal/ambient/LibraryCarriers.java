@@ -14,19 +14,19 @@ final class LibraryCarriers {
     private LibraryCarriers() {}
 
     /** Micrometer comes first: it also sets the MDC and the span, which the others then make exact. */
-    static List<Ambient.Carrier> present() {
-        List<Ambient.Carrier> found = new ArrayList<>();
+    static List<Supplier<Ambient.Carrier>> present() {
+        List<Supplier<Ambient.Carrier>> found = new ArrayList<>();
         if (isThere("io.micrometer.context.DefaultContextSnapshotFactory")) {
-            found.add(new Micrometer());
+            found.add(() -> new Micrometer());
         }
         if (isThere("io.grpc.Context")) {
-            found.add(new Grpc());
+            found.add(() -> new Grpc());
         }
         if (isThere("io.opentelemetry.context.Context")) {
-            found.add(new OpenTelemetry());
+            found.add(() -> new OpenTelemetry());
         }
         if (isThere("org.slf4j.MDC")) {
-            found.add(new Slf4j());
+            found.add(() -> new Slf4j());
         }
         return found;
     }

@@ -9,6 +9,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketOption;
+import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
@@ -41,10 +42,15 @@ public interface Network {
         return false;
     }
 
-    /** As {@link #listen}, on a channel that is bound. */
+    /** Throws unless it can take over the JDK's sockets. */
+    default void checkCanTakeOver(SelectableChannel socket) {
+        throw new UnsupportedOperationException("Cannot take over " + socket + ": this loop has no real network");
+    }
+
+    /** As {@link #listen}, on a channel that is bound and has passed {@link #checkCanTakeOver}. */
     default Listener takeOver(ServerSocketChannel bound, ServerOptions options, Listener.Owner owner)
             throws IOException {
-        throw new UnsupportedOperationException("Cannot take over " + bound + ": this loop has no real network");
+        throw new UnsupportedOperationException();
     }
 
     /** Checks that it can take over {@code socket}, and returns the step that does so, on the loop's thread. */

@@ -26,17 +26,26 @@ public final class AdoptingListener extends Opening<Server> {
         super(backend.scheduler());
         Unfit.refuseBinding(options, "a channel that is bound already");
         Adopting.checkUnowned(channel);
+        backend.network().checkCanTakeOver(channel);
+        checkBound(channel);
         backend.checkSpeaks(options.tls());
         this.backend = backend;
         this.channel = channel;
         this.server = new SocketServer(backend, requireNonNull(factory, "factory"), options, () -> backend);
     }
 
+    private static void checkBound(ServerSocketChannel channel) {
+        try {
+            if (channel.getLocalAddress() == null) {
+                throw new IllegalArgumentException(channel + " is not bound; bind it first, or pass an address");
+            }
+        } catch (IOException closed) {
+            throw new IllegalArgumentException(channel + " is closed; pass an open one", closed);
+        }
+    }
+
     @Override
     protected void begin() throws IOException {
-        if (channel.getLocalAddress() == null) {
-            throw new IllegalArgumentException(channel + " is not bound; bind it first, or pass an address");
-        }
         Log.prepare();
         server.add(backend.network().takeOver(channel, server.options, server));
         adopted = true;

@@ -94,7 +94,8 @@ public abstract class OwnedDriver implements Driver {
                 throw cannotRun;
             }
             runBegan(goal);
-            // In one frame: with a method for each turn, the JDK allocates a new stack for every wait of a virtual loop.
+            // In one frame: with a method for each turn, the JDK allocates a new stack for every wait of a virtual
+            // loop.
             do {
                 scheduler.runReady();
                 if (virtual) {

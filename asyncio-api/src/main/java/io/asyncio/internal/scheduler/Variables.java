@@ -62,13 +62,17 @@ public final class Variables {
     /** A copy for work that the calling thread schedules, which also takes what other libraries keep on that thread. */
     public Variables capture() {
         Variables copy = copy();
-        copy.ambient = Ambient.capture();
+        copy.captureAmbient();
         return copy;
     }
 
-    /** Makes what {@link #capture} took from its thread current on this one. */
+    public void captureAmbient() {
+        ambient = Ambient.capture();
+    }
+
+    /** Makes what {@link #capture} took from its thread current on this one. With none, the thread's own stands in. */
     public Ambient.Scope restoreAmbient() {
-        return Ambient.restore(ambient);
+        return Ambient.restore(ambient != null ? ambient : Ambient.capture());
     }
 
     public @Nullable Object get(long serial, @Nullable Object fallback) {

@@ -45,6 +45,11 @@ public final class ServerCheck {
         return name.matches("[0-9]{1,3}(\\.[0-9]{1,3}){3}") || name.contains(":");
     }
 
+    /** As in OpenSSL, {@code *.com} is too wide. */
+    private static boolean covers(String wildcard, String name) {
+        return name.indexOf('.') != name.lastIndexOf('.') && wildcard.equalsIgnoreCase(Identity.wildcardFor(name));
+    }
+
     private static void checkName(X509Certificate certificate, String name) throws IOException, CertificateException {
         List<String> listed = Identity.names(certificate, isAddress(name) ? IP_ADDRESS : Identity.DNS_NAME);
         if (listed.isEmpty() && !isAddress(name)) {
@@ -58,7 +63,7 @@ public final class ServerCheck {
         for (String each : listed) {
             if (isAddress(name)
                     ? isAddress(each) && InetAddress.getByName(each).equals(InetAddress.getByName(name))
-                    : each.equalsIgnoreCase(name) || each.equalsIgnoreCase(Identity.wildcardFor(name))) {
+                    : each.equalsIgnoreCase(name) || covers(each, name)) {
                 return;
             }
         }

@@ -4,7 +4,6 @@ import static io.netty.handler.codec.http.HttpResponseStatus.BAD_REQUEST;
 import static io.netty.handler.codec.http.HttpResponseStatus.NOT_FOUND;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
 
-import io.asyncio.Task;
 import io.asyncio.netty.NettyLoop;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -55,9 +54,7 @@ final class Routes extends SimpleChannelInboundHandler<FullHttpRequest> {
     }
 
     private void product(ChannelHandlerContext ctx, ProductPage page) {
-        Task<?> task = NettyLoop.attach(ctx.channel().eventLoop())
-                .createTask(() -> page.render(deadline).sendTo(ctx));
-        ctx.channel().closeFuture().addListener(clientLeft -> task.cancel());
+        NettyLoop.createTaskFor(ctx.channel(), () -> page.render(deadline).sendTo(ctx));
     }
 
     /** Stands in for another service. */

@@ -93,6 +93,7 @@ final class TrustTest {
         assertRefused(IMPOSTOR, client, "other.test", "localhost");
         assertRefused(SERVER, client.withServerName("127.0.0.2"), "127.0.0.2");
         assertRefused(AUTHORITY.issueExpired("localhost").server(), client, "expired");
+        assertRefused(AUTHORITY.issue("EC", "*.test").server(), CLIENT.withServerName("a.test"), "a.test");
         Tls wildcard = AUTHORITY.issue("EC", "*.example.test").server();
         assertTalks(wildcard, client.withServerName("A.example.test"));
         assertRefused(wildcard, client.withServerName("a.b.example.test"), "a.b.example.test");

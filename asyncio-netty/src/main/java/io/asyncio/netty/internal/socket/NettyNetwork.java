@@ -134,14 +134,14 @@ public final class NettyNetwork implements Network {
     @Override
     public Listener takeOver(ServerSocketChannel bound, ServerOptions options, Listener.Owner owner)
             throws IOException {
-        checkCanTakeOver(bound);
         SocketAddress local = bound.getLocalAddress();
         tryOutOptions(local, options);
         ServerChannel channel = NioSockets.wrap(bound);
         return register(channel, local, options, owner);
     }
 
-    private void checkCanTakeOver(SelectableChannel socket) {
+    @Override
+    public void checkCanTakeOver(SelectableChannel socket) {
         if (!(sockets() instanceof NioSockets)) {
             throw new UnsupportedOperationException("Cannot take over " + socket + ": the JDK does not share its"
                     + " sockets with native back ends. Use a loop on NIO, or pass an address");
@@ -203,14 +203,17 @@ public final class NettyNetwork implements Network {
 
     @Override
     public Listener listen(SocketAddress local, ServerOptions options, Listener.Owner owner) throws IOException {
-        tryOutOptions(local, options);
         if (!(local instanceof UnixDomainSocketAddress path)) {
+            tryOutOptions(local, options);
             return listen(sockets().newServer(local), local, options, owner);
         }
+        // A server that has TCP addresses too may ask for keepAlive, which is then for those.
+        ServerOptions unixOptions = options.withKeepAlive(false);
+        tryOutOptions(local, unixOptions);
         SocketAddress target = forChannels(path);
         SocketFile.clearIfStale(path);
         ServerChannel channel = sockets().newUnixServer();
-        Listener listener = listen(channel, target, options, owner);
+        Listener listener = listen(channel, target, unixOptions, owner);
         if (target instanceof UnixAddresses.Native bound) {
             bound.forget();
         }
