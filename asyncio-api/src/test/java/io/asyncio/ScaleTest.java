@@ -27,7 +27,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -62,19 +64,20 @@ final class ScaleTest {
     private static long workOf(int size, Sized program) throws Exception {
         long[] work = {0};
         Virtual.run(() -> {
-            long before = cpuOfLiveThreads();
+            Map<Long, Long> before = cpuOfLiveThreads();
             program.run(size);
-            work[0] = cpuOfLiveThreads() - before;
+            // Thread by thread, or one that ends meanwhile would take its whole life's time off the sum.
+            cpuOfLiveThreads()
+                    .forEach((thread, time) -> work[0] += Math.max(0, time - before.getOrDefault(thread, 0L)));
         });
         return Math.max(1, work[0]);
     }
 
-    private static long cpuOfLiveThreads() {
+    private static Map<Long, Long> cpuOfLiveThreads() {
         ThreadMXBean threads = ManagementFactory.getThreadMXBean();
         return Arrays.stream(threads.getAllThreadIds())
-                .map(threads::getThreadCpuTime)
-                .filter(time -> time > 0)
-                .sum();
+                .boxed()
+                .collect(Collectors.toMap(thread -> thread, threads::getThreadCpuTime));
     }
 
     @Test

@@ -136,7 +136,8 @@ public final class ConnectOptions {
     public String toString() {
         return "ConnectOptions[localAddress=" + localAddress + ", connectTimeout=" + connectTimeout
                 + ", happyEyeballsDelay=" + happyEyeballsDelay
-                + ", socketOptions=" + socketOptions + ", stallTimeout=" + stallTimeout + ", streamLimit=" + streamLimit
+                + ", keepAlive=" + keepAlive() + ", socketOptions=" + socketOptions + ", stallTimeout=" + stallTimeout
+                + ", streamLimit=" + streamLimit
                 + ", tls=" + (tls != null) + "]";
     }
 }

@@ -158,7 +158,8 @@ public final class ServerOptions {
     @Override
     public String toString() {
         return "ServerOptions[backlog=" + (backlog.isPresent() ? backlog.getAsInt() : "most") + ", reuseAddress="
-                + reuseAddress + ", reusePort=" + reusePort + ", socketOptions=" + socketOptions + ", startServing="
+                + reuseAddress + ", reusePort=" + reusePort + ", keepAlive=" + keepAlive() + ", socketOptions="
+                + socketOptions + ", startServing="
                 + startServing + ", maxConnections=" + maxConnections + ", stallTimeout=" + stallTimeout
                 + ", streamLimit=" + streamLimit + ", tls=" + (tls != null) + "]";
     }
