@@ -191,9 +191,14 @@
       </properties>
     </profile>
 
-    <!-- With -pl asyncio-netty -am: only the embedding tests, which that module then runs on Netty 4.1. -->
+    <!-- With -pl asyncio-netty -am -Dhost.netty=VERSION: only the embedding tests, on that Netty. -->
     <profile>
-      <id>netty41</id>
+      <id>host-netty</id>
+      <activation>
+        <property>
+          <name>host.netty</name>
+        </property>
+      </activation>
       <properties>
         <groups>embedding</groups>
       </properties>

@@ -39,7 +39,7 @@
       <groupId>io.netty</groupId>
       <artifactId>netty-handler</artifactId>
     </dependency>
-    <!-- Reads PEM files. On the class path, an app that reads none may exclude it. -->
+    <!-- Reads PEM files. An app that reads none may exclude it. -->
     <dependency>
       <groupId>org.bouncycastle</groupId>
       <artifactId>bcpkix-jdk18on</artifactId>
@@ -129,12 +129,14 @@
   </build>
 
   <profiles>
-    <!-- The embedding tests, compiled against Netty 4.2 as ever, and run on 4.1. -->
+    <!-- The embedding tests, compiled against our Netty as ever, and run on a host's. -->
     <profile>
-      <id>netty41</id>
-      <properties>
-        <netty41.version>4.1.141.Final</netty41.version>
-      </properties>
+      <id>host-netty</id>
+      <activation>
+        <property>
+          <name>host.netty</name>
+        </property>
+      </activation>
       <build>
         <plugins>
           <plugin>
@@ -150,11 +152,11 @@
                 <additionalClasspathDependency>
                   <groupId>io.netty</groupId>
                   <artifactId>netty-all</artifactId>
-                  <version>${netty41.version}</version>
+                  <version>${host.netty}</version>
                 </additionalClasspathDependency>
               </additionalClasspathDependencies>
               <systemPropertyVariables>
-                <expected.netty.version>${netty41.version}</expected.netty.version>
+                <expected.netty.version>${host.netty}</expected.netty.version>
               </systemPropertyVariables>
             </configuration>
           </plugin>

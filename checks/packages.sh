@@ -43,3 +43,12 @@ expect virtual "$jdk25/bin/java" "${class_path[@]}"
 expect virtual "$jdk25/bin/java" "${module_path[@]}"
 expect mounted "$jdk25/bin/java" --add-opens java.base/java.lang=ALL-UNNAMED "${class_path[@]}"
 expect mounted "$jdk25/bin/java" --add-opens java.base/java.lang=io.asyncio "${module_path[@]}"
+
+rm lib/bc*.jar
+"$jdk17/bin/javac" -p lib -d plain without-pem/module-info.java without-pem/plain/App.java
+for path in "-cp plain:lib/* plain.App" "-p plain:lib -m plain/plain.App"; do
+  read -ra words <<< "$path"
+  printed=$("$jdk17/bin/java" "${words[@]}" cert.pem)
+  [[ $printed == "it runs"*org.bouncycastle:bcpkix-jdk18on* ]] || { echo "FAILED $path: it printed '$printed'" && exit 1; }
+  echo "ok     without Bouncy Castle: $path"
+done

@@ -8,14 +8,14 @@ module io.asyncio.netty {
     requires io.netty.codec;
     requires transitive io.netty.handler;
     requires io.netty.transport.unix.common;
-    requires org.bouncycastle.pkix;
-    requires org.bouncycastle.provider;
     requires static io.netty.codec.haproxy;
     requires static io.netty.codec.http2;
     requires static io.netty.transport.classes.epoll;
     requires static io.netty.transport.classes.io_uring;
     requires static io.netty.transport.classes.kqueue;
     requires static micrometer.core;
+    requires static org.bouncycastle.pkix;
+    requires static org.bouncycastle.provider;
     requires static org.reactivestreams;
     requires static reactor.core;
 

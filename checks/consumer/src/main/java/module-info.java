@@ -1,3 +1,4 @@
 module example {
     requires io.asyncio.netty;
+    requires org.bouncycastle.pkix;
 }

@@ -8,7 +8,7 @@ import io.asyncio.internal.tls.HostNames;
 import java.io.IOException;
 import java.net.SocketAddress;
 import java.nio.file.Path;
-import java.security.NoSuchAlgorithmException;
+import java.security.GeneralSecurityException;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -66,9 +66,9 @@ public final class Tls {
     /** A client that trusts the JVM's authorities, and checks the server's name. */
     public static Tls client() {
         try {
-            Credentials credentials = Credentials.ofClient(SSLContext.getDefault());
+            Credentials credentials = Credentials.ofClient();
             return new Tls(false, credentials::context, credentials);
-        } catch (NoSuchAlgorithmException cause) {
+        } catch (GeneralSecurityException cause) {
             throw new IllegalStateException(
                     "The JVM's default SSLContext is unusable; check the javax.net.ssl properties", cause);
         }

@@ -18,12 +18,7 @@ final class IoHandlers {
         return switch (backend) {
             case NIO -> null;
             case EPOLL -> Epoll.unavailabilityCause();
-            case IO_URING -> {
-                // Netty renews a failed multishot accept even with reading off, so a server that is out of descriptors
-                // would spin. This property, read as io_uring loads, is the only switch.
-                System.getProperties().putIfAbsent("io.netty.iouring.acceptMultiShotEnabled", "false");
-                yield IoUring.unavailabilityCause();
-            }
+            case IO_URING -> IoUring.unavailabilityCause();
         };
     }
 

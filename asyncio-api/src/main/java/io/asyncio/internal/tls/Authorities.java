@@ -34,6 +34,17 @@ final class Authorities extends X509ExtendedTrustManager {
         this.rejected = rejected;
     }
 
+    /** Those of the JVM's trust store. */
+    static Authorities ofJvm() throws GeneralSecurityException {
+        return new Authorities(List.of(managerOf((KeyStore) null).getAcceptedIssuers()), List.of());
+    }
+
+    private static X509ExtendedTrustManager managerOf(@Nullable KeyStore store) throws GeneralSecurityException {
+        TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+        factory.init(store);
+        return (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+    }
+
     private void judge(X509Certificate[] chain, Check check) throws CertificateException {
         for (X509Certificate each : chain) {
             if (rejected.contains(each)) {
@@ -45,7 +56,7 @@ final class Authorities extends X509ExtendedTrustManager {
                 trusted.stream().filter(Authorities::isInDate).toList();
         try {
             if (inDate.isEmpty()) {
-                throw new CertificateException("none of the authorities given to Tls.withTrust is in date");
+                throw new CertificateException("there is no trusted authority that is in date");
             }
             check.with(managerOf(inDate));
         } catch (CertificateException refused) {
@@ -82,9 +93,7 @@ final class Authorities extends X509ExtendedTrustManager {
             for (X509Certificate authority : inDate) {
                 store.setCertificateEntry(Integer.toString(store.size()), authority);
             }
-            TrustManagerFactory factory = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            factory.init(store);
-            var jdk = (X509ExtendedTrustManager) factory.getTrustManagers()[0];
+            X509ExtendedTrustManager jdk = managerOf(store);
             cached = new InDate(inDate, jdk);
             return jdk;
         } catch (IOException | GeneralSecurityException cause) {

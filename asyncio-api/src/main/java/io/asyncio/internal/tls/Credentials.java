@@ -18,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What one side presents, and whom it trusts. Copies share their files, so renewing one renews the others. */
 public final class Credentials {
+    /** Shared, so that its clients resume each other's sessions. */
+    private static final Credentials OF_JVM = new Credentials(false, List.of(), null);
+
     private final boolean server;
     private final List<Renewable<Identity>> identities;
 
@@ -39,8 +42,13 @@ public final class Credentials {
         return new Credentials(true, List.of(), null);
     }
 
-    /** Those of {@code jvmDefault}, until something is added. */
-    public static Credentials ofClient(SSLContext jvmDefault) {
+    /** The JVM's, until something is added. */
+    public static Credentials ofClient() throws GeneralSecurityException {
+        SSLContext jvmDefault = SSLContext.getDefault();
+        if (jvmDefault.getProtocol().equals("Default")) {
+            return OF_JVM;
+        }
+        // The app has set a default of its own.
         Credentials credentials = new Credentials(false, List.of(), null);
         credentials.built = new Built(List.of(), null, jvmDefault);
         return credentials;
@@ -109,7 +117,7 @@ public final class Credentials {
             SSLContext context = SSLContext.getInstance("TLS");
             context.init(
                     presented.isEmpty() ? jvmKeys() : new KeyManager[] {new IdentityChooser(presented)},
-                    trusted == null ? null : new TrustManager[] {trusted},
+                    new TrustManager[] {trusted != null ? trusted : Authorities.ofJvm()},
                     null);
             return context;
         } catch (GeneralSecurityException cause) {

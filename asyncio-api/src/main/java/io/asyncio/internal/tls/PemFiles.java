@@ -73,7 +73,9 @@ final class PemFiles {
             damage = cause;
         } catch (NoClassDefFoundError | ServiceConfigurationError missing) {
             throw new UnsupportedOperationException(
-                    failed + "PEM files need the dependency org.bouncycastle:bcpkix-jdk18on", missing);
+                    failed + "PEM files need the dependency org.bouncycastle:bcpkix-jdk18on, and on the module path"
+                            + " the line 'requires org.bouncycastle.pkix;' in your module",
+                    missing);
         }
         String reason = OtherFormats.describe(file, content, what.endsWith("key"));
         if (reason == null) {

@@ -9,7 +9,7 @@ import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.scheduler.Variables;
-import io.asyncio.internal.tls.ServerCheck;
+import io.asyncio.internal.tls.PeerCheck;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import java.io.IOException;
@@ -103,7 +103,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
     }
 
     private void judge(@Nullable Throwable cause) {
-        Exception objection = cause == null && !over ? ServerCheck.objection(engine) : null;
+        Exception objection = cause == null && !over ? PeerCheck.objection(engine) : null;
         if (objection != null) {
             transport.wire().end(Ending.CUT, false);
         }

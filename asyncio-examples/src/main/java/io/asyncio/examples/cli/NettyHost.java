@@ -36,6 +36,8 @@ public record NettyHost(
         Class<? extends DatagramChannel> datagramChannel) {
 
     public static NettyHost start(IoBackend io, int loops) {
+        // Or Netty's own listener on io_uring spins while the process is out of descriptors.
+        System.setProperty("io.netty.iouring.acceptMultiShotEnabled", "false");
         io.unavailabilityReason().ifPresent(reason -> {
             throw new UnsupportedOperationException("Cannot run on " + io + ": " + reason);
         });

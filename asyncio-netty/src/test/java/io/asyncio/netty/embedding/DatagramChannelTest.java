@@ -49,7 +49,9 @@ final class DatagramChannelTest {
                 DatagramSocket peer = new DatagramSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
             Channel channel = host.bindDatagrams(new ProtocolHandler(new HaltingEcho()));
             peer.setSoTimeout(20_000);
-            for (int size : new int[] {9000, 1, 0, 2049, 8000}) {
+            // The oldest Nettys drop an empty one.
+            int least = Host.isAtLeast(141, 21) ? 0 : 2;
+            for (int size : new int[] {9000, 1, least, 2049, 8000}) {
                 byte[] data = Peer.noise(size);
                 peer.send(new DatagramPacket(data, size, channel.localAddress()));
                 DatagramPacket reply = new DatagramPacket(new byte[65_536], 65_536);

@@ -148,6 +148,7 @@ final class GuestTest {
 
     @Test
     void aUnixChannelThatHasReadCanStillBeHalfClosed(@TempDir Path directory) throws Exception {
+        Host.assumeUnixSockets(IoBackend.NIO);
         var address = UnixDomainSocketAddress.of(directory.resolve("s"));
         try (Host host = Host.start()) {
             new ServerBootstrap()

@@ -162,4 +162,14 @@ final class Host implements AutoCloseable {
             group.schedule(() -> group.shutdownGracefully(0, 60, TimeUnit.SECONDS), 20, TimeUnit.MILLISECONDS);
         });
     }
+
+    /** Whether the host's Netty is as new as the given patch of its line. */
+    static boolean isAtLeast(int patchOf41, int patchOf42) {
+        String[] parts = System.getProperty("expected.netty.version").split("\\.", -1);
+        return Integer.parseInt(parts[2]) >= (parts[1].equals("1") ? patchOf41 : patchOf42);
+    }
+
+    static void assumeUnixSockets(IoBackend io) {
+        assumeTrue(io != IoBackend.NIO || isAtLeast(110, 0));
+    }
 }

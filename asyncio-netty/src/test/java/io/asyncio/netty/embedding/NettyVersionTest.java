@@ -14,7 +14,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The build runs this package twice: as it is, and with {@code -Pnetty41} on the same classes. */
+/** The build runs this package as it is, and with {@code -Dhost.netty=VERSION} on the same classes. */
 @Tag("embedding")
 final class NettyVersionTest {
     private static final String EXPECTED = System.getProperty("expected.netty.version");

@@ -29,6 +29,7 @@ final class OwnSocketsTest {
     @ParameterizedTest
     @EnumSource
     void aUnixConnectionCarriesAFileBeforeAndAfterStartTls(IoBackend io, @TempDir Path directory) throws Exception {
+        Host.assumeUnixSockets(io);
         byte[] content = pattern(1 << 20);
         Path socket = directory.resolve("s");
         try (Host host = Host.start(io);

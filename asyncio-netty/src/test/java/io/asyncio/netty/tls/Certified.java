@@ -37,6 +37,8 @@ import org.bouncycastle.util.IPAddress;
 
 /** A key and its certificate chain, made when the tests run. */
 record Certified(KeyPair keys, List<X509Certificate> chain) {
+    static final char[] PASSWORD = "secret".toCharArray();
+
     private static final AtomicLong SERIALS = new AtomicLong();
 
     static Certified authority(String name) {
@@ -134,16 +136,22 @@ record Certified(KeyPair keys, List<X509Certificate> chain) {
         }
     }
 
-    /** A context made with the JDK alone, which presents this certificate and trusts its root. */
-    SSLContext context() throws Exception {
+    /** With this key, and its root as a trusted entry. */
+    KeyStore store() throws Exception {
         KeyStore store = KeyStore.getInstance("JKS");
         store.load(null, null);
         store.setCertificateEntry("root", chain.get(chain.size() - 1));
+        store.setKeyEntry("own", keys.getPrivate(), PASSWORD, chain.toArray(X509Certificate[]::new));
+        return store;
+    }
+
+    /** A context made with the JDK alone, which presents this certificate and trusts its root. */
+    SSLContext context() throws Exception {
+        KeyStore store = store();
         TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
         trust.init(store);
-        store.setKeyEntry("own", keys.getPrivate(), new char[0], chain.toArray(X509Certificate[]::new));
         KeyManagerFactory own = KeyManagerFactory.getInstance("SunX509");
-        own.init(store, new char[0]);
+        own.init(store, PASSWORD);
         SSLContext context = SSLContext.getInstance("TLS");
         context.init(own.getKeyManagers(), trust.getTrustManagers(), null);
         return context;

@@ -195,6 +195,18 @@ final class PemTest {
                 IOException.class, () -> Tls.server(chain, key, password == null ? null : password.toCharArray()));
     }
 
+    @Test
+    void aKeyMayHaveAnEmptyPassword() throws Exception {
+        // Bouncy Castle refuses to encrypt with one. To HMAC, a lone zero is the same key.
+        var cipher = new JceOpenSSLPKCS8EncryptorBuilder(PKCS8Generator.AES_256_CBC)
+                .setProvider(CIPHERS)
+                .setPassword(new char[1])
+                .build();
+        var plain = PrivateKeyInfo.getInstance(LOCALHOST.keys().getPrivate().getEncoded());
+        Path key = file(pem(new PKCS8Generator(plain, cipher).generate()));
+        assertTalks(Tls.server(LOCALHOST.chainFile(), key, new char[0]), CLIENT);
+    }
+
     @ParameterizedTest
     @EnumSource(names = {"PKCS8_ENCRYPTED", "TRADITIONAL_ENCRYPTED"})
     void aWrongOrMissingPasswordIsNamedAsSuch(Form form) throws Exception {

@@ -1,5 +1,6 @@
 package io.asyncio.netty.tls;
 
+import static io.asyncio.netty.tls.Certified.PASSWORD;
 import static io.asyncio.netty.tls.Certified.file;
 import static io.asyncio.netty.tls.TlsKit.AUTHORITY;
 import static io.asyncio.netty.tls.TlsKit.CLIENT;
@@ -16,17 +17,24 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.when;
 
 import io.asyncio.net.Server;
 import io.asyncio.net.Tls;
 import io.asyncio.netty.NettyTls;
 import io.asyncio.streams.StreamPair;
+import io.asyncio.support.ChildJvm;
 import io.netty.handler.ssl.SslContextBuilder;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.cert.X509Certificate;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLHandshakeException;
@@ -60,6 +68,70 @@ final class TrustTest {
         assertTalks(SERVER, bundle);
         Certified pinned = AUTHORITY.issueExpired("localhost");
         assertRefused(pinned.server(), pinned.trustingClient(), "expired");
+    }
+
+    @Test
+    void aServerRefusesAnExpiredClientWhateverItsTrustManagerSays() throws Exception {
+        KeyManagerFactory keys = KeyManagerFactory.getInstance("SunX509");
+        keys.init(LOCALHOST.store(), PASSWORD);
+        X509ExtendedTrustManager trustsAll = mock(X509ExtendedTrustManager.class);
+        when(trustsAll.getAcceptedIssuers()).thenReturn(new X509Certificate[0]);
+        SSLContext context = SSLContext.getInstance("TLS");
+        context.init(keys.getKeyManagers(), new TrustManager[] {trustsAll}, null);
+        List<IOException> failures = new ArrayList<>();
+        Tls server = Tls.server(context)
+                .withClientCertificate(Tls.ClientCertificate.OPTIONAL)
+                .withHandshakeFailureHandler((peer, failure) -> failures.add(failure));
+        assertTalks(server, CLIENT);
+        Certified expired = AUTHORITY.issueExpired("client");
+        Tls client = CLIENT.withCertificate(expired.chainFile(), expired.keyFile());
+        run(() -> assertThrows(IOException.class, () -> ask(open(echoServer(server), client), "hello")));
+        assertEquals(1, failures.size());
+        assertMentions(failures.get(0), "expired");
+    }
+
+    static final class WithTheJvmsStores {
+        /** Arguments: the server's key and chain, and the authority of its clients. */
+        public static void main(String[] files) throws Exception {
+            Tls server = Tls.server(Path.of(files[0]), Path.of(files[0])).withTrust(Path.of(files[1]));
+            for (Tls client : List.of(Tls.client(), Tls.client().withTrust(Path.of(files[1])))) {
+                try {
+                    run(() -> System.out.println(ask(open(echoServer(server), client), "talks")));
+                } catch (SSLHandshakeException refusal) {
+                    System.out.println(refusal.getMessage().contains("expired") ? "expired" : "refused");
+                }
+            }
+        }
+    }
+
+    @Test
+    void aClientUsesTheJvmsKeyAndThoseOfItsAuthoritiesThatAreInDate() throws Exception {
+        assertEquals(List.of("talks", "talks"), outcomesWithStoresOf(AUTHORITY));
+        assertEquals(List.of("expired", "expired"), outcomesWithStoresOf(Certified.expiredAuthority("Old")));
+    }
+
+    private static List<String> outcomesWithStoresOf(Certified authority) throws Exception {
+        Certified both = authority.issue("EC", "localhost");
+        List<String> flags = new ArrayList<>();
+        for (var store : Map.of("keyStore", both, "trustStore", authority).entrySet()) {
+            Path saved = file("");
+            try (OutputStream out = Files.newOutputStream(saved)) {
+                store.getValue().store().store(out, PASSWORD);
+            }
+            flags.add("-Djavax.net.ssl." + store.getKey() + "=" + saved);
+            flags.add("-Djavax.net.ssl." + store.getKey() + "Password=" + new String(PASSWORD));
+        }
+        String[] files = {
+            file(both.chainPem() + both.keyPem()).toString(),
+            authority.chainFile().toString()
+        };
+        try (ChildJvm app = ChildJvm.start(flags, WithTheJvmsStores.class, files)) {
+            assertEquals(0, app.awaitExit(), app.output());
+            return app.output()
+                    .lines()
+                    .filter(line -> line.matches("talks|expired|refused"))
+                    .toList();
+        }
     }
 
     private static String marked(

@@ -6,7 +6,6 @@ import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
 import io.netty.channel.IoHandlerContext;
 import io.netty.channel.IoHandlerFactory;
-import io.netty.channel.IoOps;
 import io.netty.channel.IoRegistration;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollIoOps;
@@ -43,8 +42,8 @@ public final class EpollRepair implements IoHandler {
             }
             if (registration.get(channel) instanceof IoRegistration current
                     && mask.get(channel) instanceof EpollIoOps interest
-                    && !(current instanceof NeverEmpty)) {
-                registration.set(channel, new NeverEmpty(interest.value() == 0 ? renew(channel, current) : current));
+                    && !(current instanceof FilteredRegistration)) {
+                registration.set(channel, neverEmpty(interest.value() == 0 ? renew(channel, current) : current));
             }
         } catch (ReflectiveOperationException anotherNetty) {
             // Its insides differ from those of the versions that have the bug.
@@ -63,7 +62,7 @@ public final class EpollRepair implements IoHandler {
 
     @Override
     public IoRegistration register(IoHandle handle) throws Exception {
-        return new NeverEmpty(epoll.register(handle));
+        return neverEmpty(epoll.register(handle));
     }
 
     @Override
@@ -96,27 +95,11 @@ public final class EpollRepair implements IoHandler {
         return epoll.isCompatible(handleType);
     }
 
-    private record NeverEmpty(IoRegistration registration) implements IoRegistration {
-        @Override
-        public long submit(IoOps ops) {
-            // Edge-triggered interest in nothing: a hang-up is then reported once, and the loop does not spin on it.
-            return registration.submit(ops instanceof EpollIoOps mask && mask.value() == 0 ? EpollIoOps.EPOLLET : ops);
-        }
-
-        @Override
-        @SuppressWarnings("TypeParameterUnusedInFormals") // Netty's signature.
-        public <T> T attachment() {
-            return registration.attachment();
-        }
-
-        @Override
-        public boolean isValid() {
-            return registration.isValid();
-        }
-
-        @Override
-        public boolean cancel() {
-            return registration.cancel();
-        }
+    /** Edge-triggered interest in nothing: a hang-up is then reported once, and the loop does not spin on it. */
+    private static IoRegistration neverEmpty(IoRegistration registration) {
+        return new FilteredRegistration(
+                registration,
+                (target, ops) ->
+                        target.submit(ops instanceof EpollIoOps mask && mask.value() == 0 ? EpollIoOps.EPOLLET : ops));
     }
 }

@@ -24,6 +24,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.ChannelPromise;
+import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoop;
 import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
@@ -248,8 +250,11 @@ public final class NettyNetwork implements Network {
             if (options.socketOptions().get(StandardSocketOptions.SO_RCVBUF) instanceof Integer size) {
                 channel.config().setOption(ChannelOption.SO_RCVBUF, size);
             }
+            EventLoop loop = sockets().loopFor(channel, netty);
             channel.pipeline().addLast(listener);
-            check(netty.register(channel));
+            ChannelPromise registered = new DefaultChannelPromise(channel, netty);
+            channel.unsafe().register(loop, registered);
+            check(registered);
         });
         return listener;
     }

@@ -38,6 +38,11 @@ interface Sockets {
 
     ChannelOption<Boolean> reusePort();
 
+    /** What a new listener on {@code loop} is to be registered with. */
+    default EventLoop loopFor(ServerChannel listener, EventLoop loop) {
+        return loop;
+    }
+
     /** Closes a listener so that its address is free on return, not only after the loop's next poll. */
     void closeListener(ServerChannel listener);
 

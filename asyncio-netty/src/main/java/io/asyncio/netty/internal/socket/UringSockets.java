@@ -1,7 +1,9 @@
 package io.asyncio.netty.internal.socket;
 
+import io.asyncio.netty.internal.repair.UringAccepts;
 import io.asyncio.netty.internal.repair.UringFamily;
 import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.channel.socket.SocketProtocolFamily;
@@ -52,6 +54,11 @@ final class UringSockets extends NativeSockets {
     public DatagramChannel newDatagram(InetSocketAddress local, boolean connected) {
         return new IoUringDatagramChannel(
                 Sockets.isIpv6(local) ? SocketProtocolFamily.INET6 : SocketProtocolFamily.INET);
+    }
+
+    @Override
+    public EventLoop loopFor(ServerChannel listener, EventLoop loop) {
+        return UringAccepts.guard(listener, loop);
     }
 
     /** The close waits for the pending accept to be cancelled, but a shutdown stops the listening at once. */

@@ -8,24 +8,25 @@ import java.util.Date;
 import java.util.List;
 import java.util.regex.Pattern;
 import javax.net.ssl.SSLEngine;
+import javax.net.ssl.SSLPeerUnverifiedException;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks the name and the dates of a server's certificate after the handshake. The JDK leaves the name to the trust
+ * Checks the dates of a peer's certificate, and a server's name, after the handshake. The JDK leaves the name to the trust
  * manager, which may be a user's that skips it, and takes a certificate that is itself trusted whatever its dates.
  */
-public final class ServerCheck {
+public final class PeerCheck {
     private static final int IP_ADDRESS = 7;
     private static final Pattern COMMON_NAME = Pattern.compile("(?:^|(?<!\\\\)[,+])CN=([^,+]+)");
 
-    private ServerCheck() {}
+    private PeerCheck() {}
 
-    /** Null if the peer is acceptable, or {@code engine} checks no name. */
+    /** Null if the peer is acceptable, or {@code engine} is a client that checks no name. */
     @SuppressWarnings("JavaUtilDate") // What checkValidity takes.
     public static @Nullable Exception objection(SSLEngine engine) {
-        String algorithm = engine.getSSLParameters().getEndpointIdentificationAlgorithm();
-        if (!engine.getUseClientMode() || algorithm == null || algorithm.isEmpty()) {
+        boolean client = engine.getUseClientMode();
+        if (!(client ? checksName(engine) : engine.getNeedClientAuth() || engine.getWantClientAuth())) {
             return null;
         }
         SSLSession session = engine.getSession();
@@ -33,12 +34,23 @@ public final class ServerCheck {
             var certificate = (X509Certificate) session.getPeerCertificates()[0];
             // A resumed session was judged when it began.
             certificate.checkValidity(new Date(session.getCreationTime()));
-            checkName(certificate, engine.getPeerHost());
+            if (client) {
+                checkName(certificate, engine.getPeerHost());
+            }
             return null;
         } catch (IOException | CertificateException objection) {
+            if (!client && objection instanceof SSLPeerUnverifiedException) {
+                // It has no certificate, and the handshake allowed that.
+                return null;
+            }
             session.invalidate();
             return objection;
         }
+    }
+
+    private static boolean checksName(SSLEngine engine) {
+        String algorithm = engine.getSSLParameters().getEndpointIdentificationAlgorithm();
+        return algorithm != null && !algorithm.isEmpty();
     }
 
     private static boolean isAddress(String name) {
