@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Asyncio;
 import io.asyncio.CancelledError;
@@ -123,6 +124,7 @@ final class AttachedLoopTest {
     @ParameterizedTest
     @EnumSource
     void endlessTasksAndCallbacksStarveNeitherTheHostsIoNorItsShutdown(IoBackend io) throws Exception {
+        assumeTrue(io != IoBackend.IO_URING || Host.isAtLeast(0, 21), "the oldest io_uring polls only when it is idle");
         AtomicLong turns = new AtomicLong();
         CompletableFuture<Long> turnsToAnswer = new CompletableFuture<>();
         try (Host host = Host.start(io)) {

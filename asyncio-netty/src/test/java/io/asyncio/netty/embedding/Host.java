@@ -141,7 +141,8 @@ final class Host implements AutoCloseable {
         if (datagramChannel.getSimpleName().startsWith("IoUring") && !group.isShuttingDown()) {
             shutDownIoUring();
         } else {
-            group.shutdownGracefully(0, 60, TimeUnit.SECONDS);
+            // Without a quiet period, the oldest 4.2 leaves its own channels open if it is running tasks just then.
+            group.shutdownGracefully(isAtLeast(0, 21) ? 0 : 1, 60_000, TimeUnit.MILLISECONDS);
         }
         if (!group.terminationFuture().awaitUninterruptibly(30, TimeUnit.SECONDS)) {
             throw new AssertionError("The host did not shut down");

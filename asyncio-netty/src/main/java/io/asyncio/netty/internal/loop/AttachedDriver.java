@@ -37,6 +37,7 @@ public final class AttachedDriver implements NettyDriver {
     private volatile @Nullable Thread heir;
 
     private boolean turnScheduled;
+    private @Nullable Runnable shutdownAfterTurn;
     private @Nullable ScheduledFuture<?> alarm;
     private long alarmTime;
 
@@ -63,12 +64,22 @@ public final class AttachedDriver implements NettyDriver {
     public void atHostShutdown(Runnable action) {
         Runnable install = () -> {
             try {
-                netty.schedule(() -> {}, SENTINEL_DAYS, TimeUnit.DAYS).addListener(cancelled -> action.run());
+                netty.schedule(() -> {}, SENTINEL_DAYS, TimeUnit.DAYS).addListener(cancelled -> shutDown(action));
             } catch (RejectedExecutionException shutDownAlready) {
                 action.run();
             }
         };
         netty.execute(install);
+    }
+
+    /** An old {@link EmbeddedChannel} shuts down inside its close, which a task or a callback may be calling. */
+    private void shutDown(Runnable action) {
+        if (scheduler.nesting() == 0) {
+            action.run();
+        } else {
+            shutdownAfterTurn = action;
+            workAdded();
+        }
     }
 
     @Override
@@ -154,6 +165,10 @@ public final class AttachedDriver implements NettyDriver {
         }
         scheduler.runTimers();
         scheduler.runReady();
+        if (shutdownAfterTurn != null) {
+            shutdownAfterTurn.run();
+            return;
+        }
         Throwable ruin = scheduler.causeOfRuin();
         if (ruin != null) {
             Shortage.awaitRoom();
