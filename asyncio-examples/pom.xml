@@ -111,6 +111,7 @@
         <benchmark.options/>
         <benchmark.java17>java</benchmark.java17>
         <benchmark.python>python3.14</benchmark.python>
+        <kotlin.version>2.4.21</kotlin.version>
       </properties>
       <dependencies>
         <dependency>
@@ -120,9 +121,20 @@
           <scope>test</scope>
         </dependency>
         <dependency>
-          <groupId>org.openjdk.jmh</groupId>
-          <artifactId>jmh-core</artifactId>
-          <version>1.37</version>
+          <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>kotlin-stdlib</artifactId>
+          <version>${kotlin.version}</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.jetbrains.kotlinx</groupId>
+          <artifactId>kotlinx-coroutines-core-jvm</artifactId>
+          <version>1.11.0</version>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-tcnative-boringssl-static</artifactId>
           <scope>test</scope>
         </dependency>
       </dependencies>
@@ -141,15 +153,42 @@
                 </configuration>
               </execution>
             </executions>
-            <configuration>
-              <annotationProcessorPaths combine.children="append">
-                <path>
-                  <groupId>org.openjdk.jmh</groupId>
-                  <artifactId>jmh-generator-annprocess</artifactId>
-                  <version>1.37</version>
-                </path>
-              </annotationProcessorPaths>
-            </configuration>
+          </plugin>
+          <!-- It runs after javac, since the Kotlin programs use the Java harness. -->
+          <plugin>
+            <groupId>org.jetbrains.kotlin</groupId>
+            <artifactId>kotlin-maven-plugin</artifactId>
+            <version>${kotlin.version}</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>test-compile</goal>
+                </goals>
+                <configuration>
+                  <sourceDirs>
+                    <sourceDir>${project.basedir}/src/benchmark/kotlin</sourceDir>
+                  </sourceDirs>
+                  <jvmTarget>${maven.compiler.release}</jvmTarget>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- With this file, run.py needs no Maven. -->
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <version>3.9.0</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>build-classpath</goal>
+                </goals>
+                <configuration>
+                  <outputFile>${project.build.directory}/benchmark/classpath</outputFile>
+                  <excludeClassifiers>tests</excludeClassifiers>
+                </configuration>
+              </execution>
+            </executions>
           </plugin>
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
@@ -163,10 +202,9 @@
                 </goals>
                 <configuration>
                   <executable>${benchmark.python}</executable>
-                  <classpathScope>test</classpathScope>
                   <commandlineArgs>
-                    src/benchmark/python/run.py --classpath %classpath --java ${java.home}/bin/java
-                    --java17 ${benchmark.java17} --python ${benchmark.python} ${benchmark.options}
+                    src/benchmark/python/run.py --java ${java.home}/bin/java
+                    --java17 ${benchmark.java17} ${benchmark.options}
                   </commandlineArgs>
                 </configuration>
               </execution>

@@ -4,7 +4,8 @@
  *   load tcp|tls|udp|connect PORT CONNECTIONS BYTES SECONDS
  *
  * It prints round trips a second, then p50 and p99 in microseconds. With `connect`, each round trip has a connection
- * of its own. It spins, which keeps the cost of waking it out of the server's figures.
+ * of its own. It spins, which keeps the cost of waking it out of the server's figures. The clock starts
+ * once every connection has been answered, so accepting them is not timed.
  */
 #include <arpa/inet.h>
 #include <errno.h>
@@ -18,9 +19,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LINE = 64, MOST_MICROS = 100000, MOST_EVENTS = 256 };
+enum { LINE = 64, MOST_MICROS = 1000000, MOST_EVENTS = 256, PATIENCE_SECONDS = 30 };
 
-typedef struct { int fd; SSL *tls; long sent, received; double started; } Client;
+typedef struct { int fd, answered; SSL *tls; long sent, received; double started; } Client;
 
 static long size, latencies[MOST_MICROS + 1];
 static char *message, *reply;
@@ -113,24 +114,31 @@ int main(int argc, char **argv) {
   for (Client *c = clients; c < clients + count; c++) open_client(c);
 
   long trips = 0;
-  double start = now(), end = start + atof(argv[5]);
+  int unanswered = count;
+  double start = now(), end = start + PATIENCE_SECONDS;
   for (Client *c = clients; c < clients + count; c++) begin(c);
-  while (now() < end) {
+  while (now() < end || (!unanswered && !trips && now() < end + PATIENCE_SECONDS)) {
     struct epoll_event events[MOST_EVENTS];
     int ready = epoll_wait(poller, events, MOST_EVENTS, 0);
     for (int i = 0; i < ready; i++) {
       Client *c = events[i].data.ptr;
       receive_more(c);
       if (c->received == size) {
-        long micros = (now() - c->started) * 1e6;
-        latencies[micros < MOST_MICROS ? micros : MOST_MICROS]++;
-        trips++;
+        if (!unanswered) {
+          long micros = (now() - c->started) * 1e6;
+          latencies[micros < MOST_MICROS ? micros : MOST_MICROS]++;
+          trips++;
+        } else if (!c->answered++ && !--unanswered) {
+          start = now();
+          end = start + atof(argv[5]);
+        }
         begin(c);
       } else if (c->sent < size) {
         send_more(c);
       }
     }
   }
+  if (unanswered) fail("a connection got no answer");
   if (!trips) fail("no round trip completed");
   printf("%.0f %ld %ld\n", trips / (now() - start), percentile(trips, 0.5), percentile(trips, 0.99));
 }

@@ -3,37 +3,55 @@
 import contextlib
 import os
 import re
-import statistics
 import subprocess
+import sys
 import tempfile
 import time
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
+from settings import Command, Settings
+
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
+# Our announcement, or Redis's.
+READY = re.compile(r"Serving on \S+:(\d+)(?=\s)|port=(\d+).*Ready to accept", re.DOTALL)
+WARM_UP_PIECES = 5
 
 
-def pinned(core: int, command: list) -> list[str]:
+def pinned(core: int, command: Command) -> list[str]:
     return ["taskset", "-c", str(core), *map(str, command)]
 
 
-def output_of(command: list) -> str:
-    return subprocess.run(list(map(str, command)), check=True, stdout=subprocess.PIPE, text=True).stdout
+def output_of(command: Iterable[object]) -> str:
+    words = list(map(str, command))
+    done = subprocess.run(words, capture_output=True, text=True, timeout=120)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def in_turn(names: Iterable[str], number: int) -> list[str]:
+    """Every other round runs backwards, so that a drift in the machine's speed favours nobody."""
+    return list(names)[:: -1 if number % 2 else 1]
 
 
 @dataclass(frozen=True)
 class Contender:
     name: str
-    command: list
-    baseline: str | None = None
-    warm_up: float = 8
+    command: Command
+    baseline: str = ""
+    jit: bool = True
 
 
-@dataclass
-class Samples:
-    rates: list[float] = field(default_factory=list)
-    p99s: list[float] = field(default_factory=list)
+@dataclass(frozen=True)
+class Reading:
+    rate: float
+    p99_micros: float
+
+
+# Loads the server on a port for about so many seconds.
+type Load = Callable[[int, float], Reading]
 
 
 @dataclass(frozen=True)
@@ -47,56 +65,37 @@ class Server:
 
 
 @contextlib.contextmanager
-def serving(command: list) -> Iterator[Server]:
+def serving(command: Command) -> Iterator[Server]:
     with tempfile.NamedTemporaryFile() as log:
         process = subprocess.Popen(pinned(SERVER_CORE, command), stdout=log, stderr=log)
+        found = None
         try:
             deadline = time.monotonic() + 30
-            while not (found := re.search(r"Serving on \S+:(\d+)\s", Path(log.name).read_text())):
+            while not (found := READY.search(Path(log.name).read_text())):
                 if process.poll() is not None or time.monotonic() > deadline:
                     raise SystemExit(f"{command} did not start:\n{Path(log.name).read_text()}")
                 time.sleep(0.05)
-            yield Server(process.pid, int(found[1]))
+            yield Server(process.pid, int(found[1] or found[2]))
         finally:
             process.kill()
             process.wait()
+            # A server that logs under load is in trouble, and its figures include the logging.
+            if found and (said := Path(log.name).read_text()[found.end() :].partition("\n")[2].strip()):
+                print(f"\n{' '.join(map(str, command[-3:]))} logged:\n{said[:1000]}", file=sys.stderr)
 
 
-def race(load: Path, mode: str, size: int, contenders: list[Contender], forks: int, rounds: int) -> dict[str, Samples]:
-    """Each fork starts every server afresh, since two runs of one JVM can compile differently."""
-
-    def measure(server: Server, seconds: float) -> list[str]:
-        return output_of(pinned(LOAD_CORE, [load, mode, server.port, 64, size, seconds])).split()
-
-    samples = {contender.name: Samples() for contender in contenders}
-    for _ in range(forks):
+def race(settings: Settings, load: Load, contenders: list[Contender]) -> dict[str, list[list[Reading]]]:
+    """The rounds of each fork. A fork starts every server afresh, since two runs of one JVM can compile differently."""
+    readings: dict[str, list[list[Reading]]] = {contender.name: [] for contender in contenders}
+    for _ in range(settings.forks):
         with contextlib.ExitStack() as stack:
-            servers = {}
-            for contender in contenders:
-                servers[contender.name] = stack.enter_context(serving(contender.command))
+            ports = {each.name: stack.enter_context(serving(each.command)).port for each in contenders}
+            for each in contenders:
+                readings[each.name].append([])
                 # In pieces, so that the compiler also sees connections come and go.
-                for _ in range(5):
-                    measure(servers[contender.name], contender.warm_up / 5)
-            for number in range(rounds):
-                for name in reversed(servers) if number % 2 else servers:
-                    rate, _, p99 = measure(servers[name], 0.5)
-                    samples[name].rates.append(float(rate))
-                    samples[name].p99s.append(float(p99))
-    return samples
-
-
-def ratio(ours: list[float], theirs: list[float]) -> float:
-    """The median of the ratios within each round, which a slow minute on the machine does not move."""
-    return statistics.median(a / b for a, b in zip(ours, theirs, strict=True))
-
-
-def spread(values: list[float]) -> str:
-    """Half the distance between the quartiles, as a share of the median."""
-    low, middle, high = statistics.quantiles(values, n=4)
-    return f"±{(high - low) / 2 / middle:.0%}"
-
-
-def print_table(title: str, header: list[str], rows: list[list]) -> None:
-    print(f"\n### {title}\n")
-    for row in [header, ["---"] * len(header), *rows]:
-        print("| " + " | ".join(map(str, row)) + " |", flush=True)
+                for seconds in [settings.warm_up / WARM_UP_PIECES] * WARM_UP_PIECES if each.jit else [0.1]:
+                    load(ports[each.name], seconds)
+            for number in range(settings.rounds):
+                for name in in_turn(ports, number):
+                    readings[name][-1].append(load(ports[name], settings.seconds))
+    return readings

@@ -1,82 +1,39 @@
 package io.asyncio.benchmark;
 
 import io.asyncio.examples.cli.NettyHost;
-import io.asyncio.netty.IoBackend;
-import io.netty.bootstrap.AbstractBootstrap;
 import io.netty.bootstrap.Bootstrap;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.socket.DatagramPacket;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.ssl.SslContext;
-import io.netty.handler.ssl.SslContextBuilder;
-import java.io.File;
-import java.net.InetSocketAddress;
-import java.util.Locale;
+import io.netty.handler.ssl.SslProvider;
+import java.util.List;
 
-/** An echo in plain Netty: no copy, one flush for each read batch. Arguments: IO tcp|lines|udp|tls [CERT KEY]. */
+/** An echo in plain Netty, with no copy. Arguments: tcp|lines|udp|tls IO [JDK|OPENSSL CERT KEY]. */
 final class RawNetty {
     private RawNetty() {}
 
     public static void main(String[] args) throws Exception {
-        NettyHost host = NettyHost.start(IoBackend.valueOf(args[0].toUpperCase(Locale.ROOT)), 1);
-        String kind = args[1];
-        SslContext tls = kind.equals("tls")
-                ? SslContextBuilder.forServer(new File(args[2]), new File(args[3]))
-                        .build()
-                : null;
-        ChannelHandler echo = new Echo();
-        AbstractBootstrap<?, ?> bootstrap = kind.equals("udp")
-                ? new Bootstrap()
+        NettyHost host = NettyHost.start(Listeners.backEnd(args[1]), 1);
+        Responder echo = new Responder(message -> message);
+        switch (args[0]) {
+            case "tcp" -> Listeners.serve(host, channel -> List.of(echo));
+            case "lines" ->
+                Listeners.serve(host, channel -> List.of(new LineBasedFrameDecoder(65536, false, true), echo));
+            case "tls" -> {
+                SslContext tls = Listeners.sslContext(SslProvider.valueOf(args[2]), args[3], args[4]);
+                Listeners.serve(host, channel -> List.of(tls.newHandler(channel.alloc()), echo));
+            }
+            case "udp" ->
+                Listeners.serve(new Bootstrap()
                         .group(host.group())
                         .channel(host.datagramChannel())
-                        .handler(new UdpEcho())
-                : new ServerBootstrap()
-                        .group(host.group())
-                        .channel(host.serverChannel())
-                        .childHandler(new ChannelInitializer<>() {
-                            @Override
-                            protected void initChannel(Channel channel) {
-                                if (tls != null) {
-                                    channel.pipeline().addLast(tls.newHandler(channel.alloc()));
-                                }
-                                if (kind.equals("lines")) {
-                                    channel.pipeline().addLast(new LineBasedFrameDecoder(65536, false, true));
-                                }
-                                channel.pipeline().addLast(echo);
-                            }
-                        });
-        Channel channel = bootstrap.bind("127.0.0.1", 0).sync().channel();
-        System.out.println("Serving on 127.0.0.1:" + ((InetSocketAddress) channel.localAddress()).getPort());
-    }
-
-    @ChannelHandler.Sharable
-    private static class Echo extends ChannelInboundHandlerAdapter {
-        @Override
-        public void channelRead(ChannelHandlerContext ctx, Object message) {
-            ctx.write(message, ctx.voidPromise());
-        }
-
-        @Override
-        public void channelReadComplete(ChannelHandlerContext ctx) {
-            ctx.flush();
-        }
-
-        @Override
-        public void exceptionCaught(ChannelHandlerContext ctx, Throwable cause) {
-            ctx.close();
+                        .handler(new Responder(RawNetty::toSender)));
+            default -> throw new IllegalArgumentException("No such echo: " + args[0]);
         }
     }
 
-    private static final class UdpEcho extends Echo {
-        @Override
-        public void channelRead(ChannelHandlerContext ctx, Object message) {
-            DatagramPacket packet = (DatagramPacket) message;
-            super.channelRead(ctx, new DatagramPacket(packet.content(), packet.sender()));
-        }
+    private static Object toSender(Object message) {
+        DatagramPacket packet = (DatagramPacket) message;
+        return new DatagramPacket(packet.content(), packet.sender());
     }
 }

@@ -1,0 +1,149 @@
+package io.asyncio.benchmark;
+
+import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.benchmark.TaskPrograms.inTasks;
+
+import io.asyncio.Asyncio;
+import io.asyncio.Runner;
+import io.asyncio.benchmark.Stopwatch.Tally;
+import io.asyncio.net.Server;
+import io.asyncio.process.Subprocess;
+import io.asyncio.process.SubprocessOptions;
+import io.asyncio.process.Subprocesses;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamWriter;
+import io.asyncio.streams.Streams;
+import io.asyncio.sync.AsyncQueue;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+
+/** I/O that has both of its ends on one default loop. {@code io_programs.py} does the same. */
+final class IoPrograms {
+    private static final int AUDIENCE = 1000;
+    private static final byte[] SMALL = noise(64);
+    private static final byte[] MEDIUM = noise(1024);
+    private static final byte[] LARGE = noise(64 * 1024);
+
+    private final List<StreamPair> listeners = new ArrayList<>();
+    private final List<StreamWriter> members = new ArrayList<>();
+
+    private IoPrograms() {}
+
+    public static void main(String[] args) throws Exception {
+        try (Runner runner = new Runner()) {
+            IoPrograms room = new IoPrograms();
+            Stopwatch stopwatch = new Stopwatch();
+            stopwatch.add("connect, read 64 bytes, close", 100, (n, tally) -> runner.run(() -> connections(n, tally)));
+            stopwatch.add("Unix socket echo, 1 KiB", 1000, (n, tally) -> runner.run(() -> unixEchoes(n, tally)));
+            stopwatch.add(
+                    "broadcast to 1,000 clients, for each",
+                    AUDIENCE,
+                    (n, tally) -> runner.run(() -> room.broadcasts(n, tally)));
+            stopwatch.add("64 KiB through the pipes of `cat`", 500, (n, tally) -> runner.run(() -> pipes(n, tally)));
+            stopwatch.add("`Asyncio.run` of nothing", 10, IoPrograms::runs);
+            stopwatch.serve();
+        }
+    }
+
+    private static byte[] noise(int size) {
+        byte[] bytes = new byte[size];
+        new Random(size).nextBytes(bytes);
+        return bytes;
+    }
+
+    /** The server closes first, or closed connections would use up the client's ports. */
+    private static void connections(int n, Tally tally) throws Exception {
+        try (Server server = Streams.startServer((reader, writer) -> writer.write(SMALL), Listeners.HOST, 0)) {
+            inTasks(10, () -> {
+                for (int i = 0; i < n / 10; i++) {
+                    try (StreamPair client = Streams.openConnection(Listeners.HOST, server.port())) {
+                        tally.countIf(Arrays.equals(client.reader().readAll(), SMALL));
+                    }
+                }
+            });
+        }
+    }
+
+    private static void unixEchoes(int n, Tally tally) throws Exception {
+        Path directory = Files.createTempDirectory("echo");
+        Path path = directory.resolve("socket");
+        try (Server server = Streams.startUnixServer(StreamReader::transferTo, path)) {
+            inTasks(10, () -> {
+                try (StreamPair client = Streams.openUnixConnection(path)) {
+                    for (int i = 0; i < n / 10; i++) {
+                        client.writer().write(MEDIUM);
+                        client.writer().drain();
+                        tally.countIf(Arrays.equals(client.reader().readExactly(MEDIUM.length), MEDIUM));
+                    }
+                }
+            });
+        } finally {
+            Files.deleteIfExists(path);
+            Files.delete(directory);
+        }
+    }
+
+    /** Each message is heard by all before the next is sent, so that no two share a write. */
+    private void broadcasts(int n, Tally tally) throws Exception {
+        if (members.isEmpty()) {
+            fillRoom();
+        }
+        for (int i = 0; i < n / AUDIENCE; i++) {
+            for (StreamWriter member : members) {
+                member.write(SMALL);
+                member.drain();
+            }
+            for (StreamPair listener : listeners) {
+                tally.countIf(Arrays.equals(listener.reader().readExactly(SMALL.length), SMALL));
+            }
+        }
+    }
+
+    /** Done once, during the warm-up. */
+    private void fillRoom() throws IOException {
+        AsyncQueue<StreamWriter> arrivals = new AsyncQueue<>();
+        try (Server server = Streams.startServer(
+                (reader, writer) -> {
+                    writer.keepOpen();
+                    arrivals.put(writer);
+                },
+                Listeners.HOST,
+                0)) {
+            for (int i = 0; i < AUDIENCE; i++) {
+                listeners.add(Streams.openConnection(Listeners.HOST, server.port()));
+                members.add(arrivals.get());
+            }
+        }
+    }
+
+    private static void pipes(int n, Tally tally) throws Exception {
+        try (Subprocess cat = Subprocesses.createSubprocessExec(List.of("cat"), SubprocessOptions.PIPES)) {
+            withTaskGroup(group -> {
+                group.createTask(() -> {
+                    for (int i = 0; i < n; i++) {
+                        cat.stdin().write(LARGE);
+                        cat.stdin().drain();
+                    }
+                    cat.stdin().close();
+                });
+                for (int i = 0; i < n; i++) {
+                    tally.countIf(Arrays.equals(cat.stdout().readExactly(LARGE.length), LARGE));
+                }
+            });
+            cat.await();
+        }
+    }
+
+    private static void runs(int n, Tally tally) throws Exception {
+        for (int i = 0; i < n; i++) {
+            int value = i;
+            tally.countIf(Asyncio.run(() -> value) == i);
+        }
+    }
+}

@@ -1,0 +1,110 @@
+"""The programs of IoPrograms.java, for CPython."""
+
+import asyncio
+import contextlib
+import random
+import tempfile
+from asyncio import StreamReader, StreamWriter
+from asyncio.subprocess import PIPE
+
+from echo_peer import HOST, echo
+from stopwatch import Program, on_loop, serve
+from task_programs import identity, in_tasks
+
+AUDIENCE = 1000
+SMALL, MEDIUM, LARGE = (random.randbytes(size) for size in (64, 1024, 64 * 1024))
+
+
+async def connections(n: int) -> int:
+    async def greet(_: StreamReader, writer: StreamWriter) -> None:
+        writer.write(SMALL)
+        writer.close()
+
+    async def work() -> int:
+        right = 0
+        for _ in range(n // 10):
+            reader, writer = await asyncio.open_connection(*address)
+            right += await reader.read() == SMALL
+            writer.close()
+        return right
+
+    async with await asyncio.start_server(greet, HOST, 0) as server:
+        address = server.sockets[0].getsockname()
+        return await in_tasks(10, work)
+
+
+async def unix_echoes(n: int) -> int:
+    async def work() -> int:
+        right = 0
+        reader, writer = await asyncio.open_unix_connection(path)
+        for _ in range(n // 10):
+            writer.write(MEDIUM)
+            await writer.drain()
+            right += await reader.readexactly(len(MEDIUM)) == MEDIUM
+        writer.close()
+        return right
+
+    with tempfile.TemporaryDirectory() as directory:
+        path = f"{directory}/socket"
+        async with await asyncio.start_unix_server(echo, path):
+            return await in_tasks(10, work)
+
+
+class Room:
+    def __init__(self) -> None:
+        self.listeners: list[tuple[StreamReader, StreamWriter]] = []
+        self.members: list[StreamWriter] = []
+
+    async def broadcasts(self, n: int) -> int:
+        if not self.members:
+            await self.fill()
+        right = 0
+        for _ in range(n // AUDIENCE):
+            for member in self.members:
+                member.write(SMALL)
+                await member.drain()
+            for reader, _ in self.listeners:
+                right += await reader.readexactly(len(SMALL)) == SMALL
+        return right
+
+    async def fill(self) -> None:
+        arrivals = asyncio.Queue[StreamWriter]()
+        with contextlib.closing(await asyncio.start_server(lambda _, writer: arrivals.put(writer), HOST, 0)) as server:
+            for _ in range(AUDIENCE):
+                self.listeners.append(await asyncio.open_connection(*server.sockets[0].getsockname()))
+                self.members.append(await arrivals.get())
+
+
+async def pipes(n: int) -> int:
+    async def feed(stdin: StreamWriter) -> None:
+        for _ in range(n):
+            stdin.write(LARGE)
+            await stdin.drain()
+        stdin.close()
+
+    cat = await asyncio.create_subprocess_exec("cat", stdin=PIPE, stdout=PIPE, stderr=PIPE)
+    assert cat.stdin and cat.stdout
+    right = 0
+    async with asyncio.TaskGroup() as group:
+        group.create_task(feed(cat.stdin))
+        for _ in range(n):
+            right += await cat.stdout.readexactly(len(LARGE)) == LARGE
+    await cat.wait()
+    return right
+
+
+def runs(n: int) -> int:
+    return sum(asyncio.run(identity(i)) == i for i in range(n))
+
+
+if __name__ == "__main__":
+    with asyncio.Runner() as runner:
+        serve(
+            {
+                "connect, read 64 bytes, close": on_loop(runner, 100, connections),
+                "Unix socket echo, 1 KiB": on_loop(runner, 1000, unix_echoes),
+                "broadcast to 1,000 clients, for each": on_loop(runner, AUDIENCE, Room().broadcasts),
+                "64 KiB through the pipes of `cat`": on_loop(runner, 500, pipes),
+                "`Asyncio.run` of nothing": Program(10, runs),
+            }
+        )
