@@ -4,8 +4,8 @@
  *   load tcp|tls|udp|connect PORT CONNECTIONS BYTES SECONDS
  *
  * It prints round trips a second, then p50 and p99 in microseconds. With `connect`, each round trip has a connection
- * of its own. It spins, which keeps the cost of waking it out of the server's figures. The clock starts
- * once every connection has been answered, so accepting them is not timed.
+ * of its own. It spins, which keeps the cost of waking it out of the server's figures. Over TCP the load
+ * starts once every connection has been answered, since a busy server takes long to accept thousands.
  */
 #include <arpa/inet.h>
 #include <errno.h>
@@ -19,9 +19,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { LINE = 64, MOST_MICROS = 1000000, MOST_EVENTS = 256, PATIENCE_SECONDS = 30 };
+enum { LINE = 64, MOST_MICROS = 500000, MOST_EVENTS = 256, PATIENCE_SECONDS = 30 };
 
-typedef struct { int fd, answered; SSL *tls; long sent, received; double started; } Client;
+typedef struct { int fd; SSL *tls; long sent, received; double started; } Client;
 
 static long size, latencies[MOST_MICROS + 1];
 static char *message, *reply;
@@ -90,6 +90,34 @@ static void begin(Client *c) {
   send_more(c);
 }
 
+/* Serves the clients that are ready, and counts the round trips that end. With `repeat`, each is followed by the next. */
+static int turn(int repeat) {
+  struct epoll_event events[MOST_EVENTS];
+  int trips = 0, ready = epoll_wait(poller, events, MOST_EVENTS, 0);
+  for (int i = 0; i < ready; i++) {
+    Client *c = events[i].data.ptr;
+    receive_more(c);
+    if (c->received == size) {
+      trips++;
+      if (!repeat) continue;
+      long micros = (now() - c->started) * 1e6;
+      latencies[micros < MOST_MICROS ? micros : MOST_MICROS]++;
+      begin(c);
+    } else if (c->sent < size) {
+      send_more(c);
+    }
+  }
+  return trips;
+}
+
+/* Starts every client, and returns after as many round trips as there are clients. */
+static void lead_in(Client *clients, int count, int repeat) {
+  double patience = now() + PATIENCE_SECONDS;
+  for (Client *c = clients; c < clients + count; c++) begin(c);
+  for (int trips = 0; trips < count; trips += turn(repeat))
+    if (now() > patience) fail("a connection got no answer");
+}
+
 static long percentile(long total, double share) {
   long micros = 0;
   for (long seen = latencies[0]; seen < total * share;) seen += latencies[++micros];
@@ -113,32 +141,16 @@ int main(int argc, char **argv) {
   Client *clients = calloc(count, sizeof *clients);
   for (Client *c = clients; c < clients + count; c++) open_client(c);
 
+  /* A datagram may be lost, so not every client can be waited for. */
+  if (!udp) lead_in(clients, count, 0);
+  /* Until replies flow, the time goes into sending alone. */
+  lead_in(clients, count, 1);
+
   long trips = 0;
-  int unanswered = count;
-  double start = now(), end = start + PATIENCE_SECONDS;
-  for (Client *c = clients; c < clients + count; c++) begin(c);
-  while (now() < end || (!unanswered && !trips && now() < end + PATIENCE_SECONDS)) {
-    struct epoll_event events[MOST_EVENTS];
-    int ready = epoll_wait(poller, events, MOST_EVENTS, 0);
-    for (int i = 0; i < ready; i++) {
-      Client *c = events[i].data.ptr;
-      receive_more(c);
-      if (c->received == size) {
-        if (!unanswered) {
-          long micros = (now() - c->started) * 1e6;
-          latencies[micros < MOST_MICROS ? micros : MOST_MICROS]++;
-          trips++;
-        } else if (!c->answered++ && !--unanswered) {
-          start = now();
-          end = start + atof(argv[5]);
-        }
-        begin(c);
-      } else if (c->sent < size) {
-        send_more(c);
-      }
-    }
-  }
-  if (unanswered) fail("a connection got no answer");
+  memset(latencies, 0, sizeof latencies);
+  double start = now(), end = start + atof(argv[5]);
+  /* A cold server may need longer for its next answer. */
+  while (now() < (trips ? end : end + PATIENCE_SECONDS)) trips += turn(1);
   if (!trips) fail("no round trip completed");
   printf("%.0f %ld %ld\n", trips / (now() - start), percentile(trips, 0.5), percentile(trips, 0.99));
 }
