@@ -13,7 +13,6 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Asyncio;
 import io.asyncio.CancelledError;
@@ -124,7 +123,6 @@ final class AttachedLoopTest {
     @ParameterizedTest
     @EnumSource
     void endlessTasksAndCallbacksStarveNeitherTheHostsIoNorItsShutdown(IoBackend io) throws Exception {
-        assumeTrue(io != IoBackend.IO_URING || Host.isAtLeast(0, 21), "the oldest io_uring polls only when it is idle");
         AtomicLong turns = new AtomicLong();
         CompletableFuture<Long> turnsToAnswer = new CompletableFuture<>();
         try (Host host = Host.start(io)) {

@@ -58,6 +58,7 @@ final class Host implements AutoCloseable {
     @SuppressWarnings("deprecation") // The groups that 4.1 has too.
     static Host start(IoBackend io) {
         assumeTrue(io == IoBackend.NIO || (io == IoBackend.EPOLL ? Epoll.isAvailable() : io.isAvailable()));
+        assumeTrue(io != IoBackend.IO_URING || isAtLeast(0, 21), "the oldest io_uring polls only when it is idle");
         return switch (io) {
             case NIO ->
                 new Host(
