@@ -1,5 +1,6 @@
 package io.asyncio.netty.embedding;
 
+import io.netty.util.Version;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
@@ -167,7 +168,7 @@ final class Host implements AutoCloseable {
 
     /** Whether the host's Netty is as new as the given patch of its line. */
     static boolean isAtLeast(int patchOf41, int patchOf42) {
-        String[] parts = System.getProperty("expected.netty.version").split("\\.", -1);
+        String[] parts = Version.identify().get("netty-common").artifactVersion().split("\\.", -1);
         return Integer.parseInt(parts[2]) >= (parts[1].equals("1") ? patchOf41 : patchOf42);
     }
 
