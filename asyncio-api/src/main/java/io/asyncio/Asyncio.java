@@ -90,7 +90,15 @@ public final class Asyncio {
      * anyone else cancels that, a {@link CancellationException} is thrown.
      */
     public static <T extends @Nullable Object> T await(CompletionStage<T> stage) throws Exception {
-        return Subscription.follow(Task.current("await").loop, stage).await();
+        EventLoop loop = Task.current("await").loop;
+        // Not for a subclass, which may refuse these calls.
+        if (stage instanceof CompletableFuture<T> plain
+                && plain.getClass() == CompletableFuture.class
+                && plain.isDone()
+                && !plain.isCompletedExceptionally()) {
+            return plain.join();
+        }
+        return Subscription.follow(loop, stage).await();
     }
 
     /**

@@ -2,7 +2,6 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
 import io.asyncio.internal.scheduler.Job;
@@ -24,8 +23,8 @@ final class Callbacks {
             callback.run();
         } catch (Throwable failure) {
             try {
-                loop.callExceptionHandler(ErrorReport.of("A callback failed", Traces.leadWithUser(failure))
-                        .withHandle(handle));
+                loop.callExceptionHandler(
+                        ErrorReport.of("A callback failed", failure).withHandle(handle));
             } catch (OutOfMemoryError shortage) {
                 Log.missed(failure);
             }

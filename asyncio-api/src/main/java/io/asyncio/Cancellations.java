@@ -30,7 +30,7 @@ final class Cancellations {
         }
         Throwable first = failures.get(0);
         failures.stream().filter(other -> other != first).forEach(first::addSuppressed);
-        Traces.note(first, "in the clean-up after a cancellation", Traces.leadWithUser(thrown));
+        Traces.note(first, "in the clean-up after a cancellation", thrown);
         return first;
     }
 

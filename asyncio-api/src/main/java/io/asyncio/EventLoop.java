@@ -10,6 +10,7 @@ import io.asyncio.internal.connect.Binding;
 import io.asyncio.internal.connect.Connecting;
 import io.asyncio.internal.connect.Listening;
 import io.asyncio.internal.diagnosis.Watchdog;
+import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.raw.RawSockets;
@@ -165,6 +166,10 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     static <T extends @Nullable Object> T resultOfRun(Future<T> future) throws Exception {
         if (!future.isDone()) {
             throw new IllegalStateException(future.loop + " was stopped before " + future + " was done");
+        }
+        Throwable failure = future.retrieveFailure();
+        if (failure != null) {
+            Failures.leadWithUser(failure);
         }
         return future.result();
     }
@@ -400,6 +405,9 @@ public abstract class EventLoop implements Executor, AutoCloseable {
             return;
         }
         try {
+            if (report.exception() != null) {
+                Failures.leadWithUser(report.exception());
+            }
             exceptionHandler.handle(this, report);
         } catch (Throwable failure) {
             defaultExceptionHandler(report);

@@ -2,6 +2,7 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
@@ -91,7 +92,7 @@ final class Export<T extends @Nullable Object> extends Job {
         if (done.hasResult()) {
             view.complete(done.value());
         } else if (failure != null && !(failure instanceof CancelledError)) {
-            view.completeExceptionally(failure);
+            view.completeExceptionally(Failures.leadWithUser(failure));
         } else {
             view.cancel(false);
         }

@@ -94,9 +94,12 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     }
 
     private void waitHere(String call) {
-        Task.current(call).waitFor(this);
+        Task<?> waiter = Task.current(call);
+        waiter.waitFor(this);
         Throwable failure = retrieveFailure();
-        if (failure != null) {
+        if (failure != null && this instanceof Task) {
+            Traces.passedOn(failure, waiter.name());
+        } else if (failure != null) {
             Traces.awaitedHere(failure);
         }
     }

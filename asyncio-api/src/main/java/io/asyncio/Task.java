@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.internal.baton.TaskThreads;
-import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
@@ -328,7 +327,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
             } else if (step.thrown instanceof LoopClosedError) {
                 markCancelled(step.thrown.getMessage());
             } else {
-                fail(Traces.leadWithUser(step.thrown));
+                fail(step.thrown);
             }
         }
         loop.tasks.remove(this);

@@ -2,7 +2,6 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.scheduler.AwaitGuard;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -201,7 +200,7 @@ public final class TaskGroup {
                 task.cancelFrom(mask, null);
             }
             throwAnyError(task);
-            throw Traces.leadWithUser(new ExceptionGroup("A task group failed", failures));
+            throw new ExceptionGroup("A task group failed", failures);
         }
         if (cancellation != null) {
             throw cancellation;

@@ -3,7 +3,6 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CheckReturnValue;
-import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
@@ -141,13 +140,13 @@ public final class Timeout {
 
     static TimeoutException expiry(Task<?> task, @Nullable Duration delay, CancelledError cancellation) {
         TimeoutException expiry = expiry(task, delay);
-        expiry.initCause(Traces.leadWithUser(cancellation));
+        expiry.initCause(cancellation);
         return expiry;
     }
 
     private static TimeoutException expiry(Task<?> task, @Nullable Duration delay) {
-        return Traces.leadWithUser(new TimeoutException(
-                task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay)));
+        return new TimeoutException(
+                task.subject() + (delay == null ? " passed its deadline" : " timed out after " + delay));
     }
 
     /** {@code failure} came of the clean-up after the deadline. One that is thrown again and again is told once. */

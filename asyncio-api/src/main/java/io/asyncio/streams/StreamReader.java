@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.AsyncSequence;
+import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.flow.ByteInput;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.ReadBuffer;
@@ -16,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,7 +38,6 @@ public final class StreamReader {
     private final LoopBinding binding = new LoopBinding();
     private final ReadBuffer buffer;
     private final int limit;
-    private boolean skippingLine;
 
     /** A reader with a limit of 64 KiB, for a {@link StreamReaderProtocol} or for feeding by hand. */
     public StreamReader() {
@@ -226,8 +227,7 @@ public final class StreamReader {
             int newline = buffer.indexOf(NEWLINE, searched);
             searched = newline >= 0 ? newline : buffer.size();
             if (searched > limit) {
-                skippingLine = true;
-                skipLine();
+                input.skipLine();
                 throw overrun("A line", searched);
             }
             if (newline >= 0) {
@@ -273,15 +273,23 @@ public final class StreamReader {
      */
     public long transferTo(StreamWriter writer) throws IOException {
         binding.checkInTask("StreamReader.transferTo");
-        long total = 0;
-        while (awaitBytes(1, "transferTo")) {
-            writer.checkWritable();
-            byte[] data = input.take(buffer.size());
-            writer.write(data);
-            total += data.length;
-            writer.drain();
-        }
-        return total;
+        long[] total = {0};
+        Predicate<Chunk> relay = chunk -> {
+            int count = chunk.remaining();
+            boolean taken = writer.writeIfRoom(chunk);
+            total[0] += taken ? count : 0;
+            return taken;
+        };
+        do {
+            while (buffer.size() > 0) {
+                writer.checkWritable();
+                byte[] data = input.take(buffer.size());
+                writer.write(data);
+                total[0] += data.length;
+                writer.drain();
+            }
+        } while (input.awaitMore("transferTo", relay));
+        return total[0];
     }
 
     /**
@@ -367,7 +375,7 @@ public final class StreamReader {
     /** Adds a copy of {@code data} to the stream. */
     public void feedData(byte[] data) {
         binding.check("StreamReader.feedData");
-        adopt(data.clone());
+        input.add(data.clone());
     }
 
     /** Ends the stream. */
@@ -391,26 +399,6 @@ public final class StreamReader {
     void attach(BaseTransport transport, Gate gate) {
         binding.check("StreamReaderProtocol.connectionMade");
         input.attach(transport, gate);
-    }
-
-    void adopt(byte[] data) {
-        if (input.hasEnded()) {
-            throw new IllegalStateException("Cannot feed " + data.length + " bytes to a StreamReader after feedEof()");
-        }
-        if (data.length == 0) {
-            return;
-        }
-        buffer.add(data);
-        if (skippingLine) {
-            skipLine();
-        }
-        input.grew();
-    }
-
-    private void skipLine() {
-        int newline = buffer.indexOf(NEWLINE, 0);
-        skippingLine = newline < 0;
-        input.skip(skippingLine ? buffer.size() : newline + 1);
     }
 
     private IncompleteReadException incomplete(int expected) {

@@ -48,6 +48,7 @@ public final class StreamReaderProtocol implements Protocol {
     public void connectionMade(Transport transport) {
         this.transport = transport;
         reader.attach(transport, gate);
+        reader.input.fedBy(this);
         ClientHandler client = handler;
         if (client != null) {
             StreamWriter writer = new StreamWriter(transport, gate);
@@ -63,7 +64,7 @@ public final class StreamReaderProtocol implements Protocol {
 
     @Override
     public void dataReceived(byte[] data) {
-        reader.adopt(data);
+        reader.input.add(data);
     }
 
     @Override
@@ -76,7 +77,7 @@ public final class StreamReaderProtocol implements Protocol {
     public void connectionLost(@Nullable Throwable cause) {
         // A failed send ends the connection even while it is paused, and the reader still has room for the rest.
         if (transport instanceof StreamTransport ours && ours.protocol() == this) {
-            ours.takeUndelivered().forEach(chunk -> reader.adopt(((Chunk) chunk).takeAll()));
+            ours.takeUndelivered().forEach(chunk -> reader.input.add(((Chunk) chunk).takeAll()));
         }
         // The reader first, as in asyncio.
         reader.input.announce();

@@ -3,6 +3,7 @@ package io.asyncio.testing;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.ArrayChunk;
+import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Network;
 import io.asyncio.internal.backend.Outbox;
@@ -12,7 +13,6 @@ import io.asyncio.internal.scheduler.Clock;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -75,15 +75,15 @@ final class MemoryWire implements Wire {
     public void send(Outbox outbox) {
         ByteBuffer bytes = ByteBuffer.allocate(outbox.bytesAhead(MAX_CHUNK));
         outbox.takeBytes(bytes.capacity(), bytes, ByteBuffer::put);
-        send(bytes.flip());
+        sendOwn(bytes.flip());
     }
 
     @Override
-    public void send(byte[] data, int offset, int length) {
-        send(ByteBuffer.wrap(Arrays.copyOfRange(data, offset, offset + length)));
+    public void send(ByteBuffer data) {
+        sendOwn(ByteBuffer.wrap(Chunk.bytesOf(data)));
     }
 
-    private void send(ByteBuffer bytes) {
+    private void sendOwn(ByteBuffer bytes) {
         if (network.conditions.resetsSend()) {
             sever();
         }

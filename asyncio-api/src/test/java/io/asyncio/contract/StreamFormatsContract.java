@@ -1,5 +1,6 @@
 package io.asyncio.contract;
 
+import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
@@ -12,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Awaitable;
 import io.asyncio.Checks;
@@ -34,10 +36,11 @@ import org.junit.jupiter.api.Test;
 public interface StreamFormatsContract extends Contract {
     private void withStream(StreamsContract.StreamTest test) throws Exception {
         StreamReaderProtocol protocol = new StreamReaderProtocol(new StreamReader());
-        withPair(
-                new Recorder().around(protocol),
-                new Recorder(),
-                (near, far) -> test.run(protocol.reader(), new StreamWriter(near.transport, protocol), far));
+        withPair(new Recorder().around(protocol), new Recorder(), (near, far) -> {
+            // Unwrapped, as a server has it: its reader then gets the wire's own buffers.
+            near.transport.setProtocol(protocol);
+            test.run(protocol.reader(), new StreamWriter(near.transport, protocol), far);
+        });
     }
 
     /** Sends {@code sent} a byte at a time. Before each, {@code read} is started and cancelled where it suspends. */
@@ -122,6 +125,54 @@ public interface StreamFormatsContract extends Contract {
             far.awaitSize(sent.length);
             assertArrayEquals(sent, far.bytes());
             rest.cancel();
+        });
+    }
+
+    @Test
+    default void aTransferIsHeldBackByItsWriterAndCountsEveryByte() throws Exception {
+        assumeTrue(fixture().halfCloses());
+        withStream((reader, writer, far) -> {
+            Task<Long> transfer = createTask(() -> reader.transferTo(writer));
+            sleep(ZERO);
+            byte[] sent = Steps.pattern(4 * fixture().floodSize());
+            far.transport.pauseReading();
+            far.transport.write(sent);
+            far.transport.writeEof();
+            Steps.until(() -> !writer.transport().isReading(), writer);
+            assertTrue(writer.transport().writeBufferSize() <= 1 << 20, writer.toString());
+
+            far.transport.resumeReading();
+            assertEquals(sent.length, await(transfer));
+            far.awaitSize(sent.length);
+            assertArrayEquals(sent, far.bytes());
+        });
+    }
+
+    @Test
+    default void aCancelledTransferTakesNothingMore() throws Exception {
+        withStream((reader, writer, far) -> {
+            Task<Long> transfer = createTask(() -> reader.transferTo(writer));
+            sleep(ZERO);
+            far.write("x");
+            // The poll after this pass finds the byte, before the task has heard of its cancellation.
+            transfer.cancel();
+            waitAll(List.of(transfer));
+            assertEquals('x', reader.readByte());
+            assertEquals(0, far.size());
+        });
+    }
+
+    @Test
+    default void laterInputNeverShowsInWhatWasReadBefore() throws Exception {
+        withStream((reader, writer, far) -> {
+            for (int size = 2020; size < 2060; size++) {
+                byte[] sent = Steps.pattern(size);
+                far.transport.write(sent);
+                byte[] kept = reader.readExactly(size);
+                far.transport.write(new byte[size]);
+                assertArrayEquals(new byte[size], reader.readExactly(size));
+                assertArrayEquals(sent, kept);
+            }
         });
     }
 

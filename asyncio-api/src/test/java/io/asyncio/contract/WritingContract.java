@@ -3,6 +3,7 @@ package io.asyncio.contract;
 import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.support.Logs;
@@ -26,6 +27,27 @@ public interface WritingContract extends Contract {
                     ByteBuffer.allocateDirect(7).put(bytes("direct ")).flip());
             near.transport.write(bytes("..part.."), 2, 4);
             far.awaitText("task callback heap direct part");
+        });
+    }
+
+    @Test
+    default void aLargeBufferOfAnyKindIsUsedUpAndFreeForReuseAtOnce() throws Exception {
+        withPair((near, far) -> {
+            byte[] sent = Steps.pattern(300_000);
+            for (int kind = 0; kind < 8; kind++) {
+                ByteBuffer whole = kind % 2 == 0 ? ByteBuffer.allocate(400_000) : ByteBuffer.allocateDirect(400_000);
+                whole.put(7, sent).position(7).limit(7 + sent.length);
+                ByteBuffer data = kind / 2 % 2 == 0 ? whole : whole.asReadOnlyBuffer();
+                if (kind < 4) {
+                    near.transport.write(data);
+                } else {
+                    inCallback(() -> near.transport.write(data));
+                }
+                assertEquals(List.of(7 + sent.length, 7 + sent.length), List.of(data.position(), data.limit()));
+                whole.put(7, new byte[sent.length]);
+                far.awaitSize((kind + 1) * sent.length);
+                assertArrayEquals(sent, Arrays.copyOfRange(far.bytes(), kind * sent.length, far.size()));
+            }
         });
     }
 

@@ -46,9 +46,11 @@ final class StackTraceTest {
 
     @Test
     void aMisuseLeadsWithTheLineThatMadeIt() throws Exception {
-        Virtual.run(() -> assertEquals(
+        assertEquals(
                 "releaseFreeLock",
-                top(assertThrows(IllegalStateException.class, () -> collect(createTask(() -> releaseFreeLock()))))));
+                top(assertThrows(
+                        IllegalStateException.class,
+                        () -> Virtual.run(() -> collect(createTask(() -> releaseFreeLock()))))));
     }
 
     private static void releaseFreeLock() {
@@ -57,11 +59,9 @@ final class StackTraceTest {
 
     @Test
     void aTimeoutLeadsWithItsBlockAndItsCauseWithTheWait() throws Exception {
-        Virtual.run(() -> {
-            TimeoutException timeout = assertThrows(TimeoutException.class, () -> limited());
-            assertEquals("limited", top(timeout));
-            assertEquals("waitLong", top(timeout.getCause()));
-        });
+        TimeoutException timeout = assertThrows(TimeoutException.class, () -> Virtual.run(() -> limited()));
+        assertEquals("limited", top(timeout));
+        assertEquals("waitLong", top(timeout.getCause()));
     }
 
     private static void limited() throws TimeoutException {

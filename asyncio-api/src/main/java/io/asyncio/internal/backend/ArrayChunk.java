@@ -23,9 +23,9 @@ public final class ArrayChunk implements Chunk {
     }
 
     @Override
-    public void moveTo(ByteBuffer target, int count) {
-        target.put(bytes, position, count);
+    public ByteBuffer take(int count) {
         position += count;
+        return ByteBuffer.wrap(bytes, position - count, count);
     }
 
     @Override

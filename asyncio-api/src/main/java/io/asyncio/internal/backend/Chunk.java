@@ -17,8 +17,15 @@ public interface Chunk extends Arrival {
         return new ArrayChunk(takeAll());
     }
 
-    /** Moves {@code count} bytes to the position of {@code target}. */
-    void moveTo(ByteBuffer target, int count);
+    /** Takes {@code count} bytes, as a view that is good until the next call. */
+    ByteBuffer take(int count);
+
+    /** Uses up {@code data}, and returns what remained of it. */
+    static byte[] bytesOf(ByteBuffer data) {
+        byte[] bytes = new byte[data.remaining()];
+        data.get(bytes);
+        return bytes;
+    }
 
     /** Takes the rest, as an array that nobody else holds. */
     byte[] takeAll();

@@ -2,6 +2,7 @@ package io.asyncio.internal.backend;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -108,7 +109,7 @@ public class Outbox {
 
     public final void add(byte[] data, int offset, int length) {
         while (length > 0) {
-            Node block = tail != null && tail.end < tail.bytes.length ? tail : append(pool.take());
+            Node block = blockWithRoom();
             int count = Math.min(length, block.bytes.length - block.end);
             System.arraycopy(data, offset, block.bytes, block.end, count);
             block.end += count;
@@ -116,6 +117,22 @@ public class Outbox {
             offset += count;
             length -= count;
         }
+    }
+
+    /** Uses up {@code count} bytes of {@code data}. */
+    public final void add(ByteBuffer data, int count) {
+        for (int left = count; left > 0; ) {
+            Node block = blockWithRoom();
+            int length = Math.min(left, block.bytes.length - block.end);
+            data.get(block.bytes, block.end, length);
+            block.end += length;
+            size += length;
+            left -= length;
+        }
+    }
+
+    private Node blockWithRoom() {
+        return tail != null && tail.end < tail.bytes.length ? tail : append(pool.take());
     }
 
     public final void add(Parcel parcel) {

@@ -1,6 +1,7 @@
 package io.asyncio.internal.backend;
 
 import java.net.InetSocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.List;
@@ -29,8 +30,8 @@ public interface Wire extends BaseWire {
      */
     void send(Outbox outbox);
 
-    /** As {@link #send(Outbox)}, for at most {@link #MAX_CHUNK} bytes, which it copies. */
-    void send(byte[] data, int offset, int length);
+    /** As {@link #send(Outbox)}, for what remains of {@code data}: at most {@link #MAX_CHUNK} bytes, which it uses up. */
+    void send(ByteBuffer data);
 
     /** Whether an encoded message is in flight that no {@link #flush} has followed. */
     default boolean needsFlush() {

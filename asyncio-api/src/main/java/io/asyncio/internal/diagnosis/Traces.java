@@ -1,33 +1,17 @@
 package io.asyncio.internal.diagnosis;
 
 import io.asyncio.internal.log.Frames;
+import io.asyncio.internal.log.Note;
 import io.asyncio.internal.scheduler.TaskThread;
-import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
-import java.util.NoSuchElementException;
-import java.util.concurrent.TimeoutException;
 
-/** Makes a failure's stack trace tell the user's story: their frames first, and each place that awaited it. */
+/** Makes a failure's stack trace tell the user's story, with each place that awaited it. */
 public final class Traces {
     /** One failure can reach any number of waiters. */
     private static final int MOST_NOTES = 8;
 
     private Traces() {}
-
-    /** A place that a failure passed through. It is attached to the failure as suppressed. */
-    private static final class Note extends Throwable {
-        Note(String what, StackTraceElement[] stack) {
-            super(what, null, false, true);
-            setStackTrace(stack);
-        }
-
-        @Override
-        @SuppressWarnings("OverrideThrowableToString") // A trace should show the words, not a class to look up.
-        public String toString() {
-            return String.valueOf(getMessage());
-        }
-    }
 
     /** What was suppressed in {@code error}, other than our notes. */
     public static List<Throwable> suppressedIn(Throwable error) {
@@ -41,33 +25,24 @@ public final class Traces {
         failure.addSuppressed(new Note(what, where.getStackTrace()));
     }
 
-    /** Drops the library's frames from the top of a failure that it threw on purpose. A bug of its own keeps them. */
-    public static <X extends Throwable> X leadWithUser(X failure) {
-        boolean deliberate = failure instanceof IOException
-                || failure instanceof TimeoutException
-                || failure instanceof IllegalStateException
-                || failure instanceof IllegalArgumentException
-                || failure instanceof NoSuchElementException
-                || failure.getClass().getPackageName().equals("io.asyncio");
-        if (deliberate) {
-            StackTraceElement[] stack = failure.getStackTrace();
-            int skipped = 0;
-            while (skipped < stack.length && Frames.isLibrarys(stack[skipped])) {
-                skipped++;
-            }
-            if (skipped > 0 && skipped < stack.length && Frames.isUsers(stack[skipped])) {
-                failure.setStackTrace(Arrays.copyOfRange(stack, skipped, stack.length));
-            }
+    /** The calling task is about to throw {@code failure}, which another task threw. No trace is worked out. */
+    public static void passedOn(Throwable failure, String taskName) {
+        if (hasRoomForNote(failure)) {
+            failure.addSuppressed(new Note("awaited by task '" + taskName + "'"));
         }
-        return failure;
     }
 
-    /** The calling task is about to throw {@code failure}, which was first thrown elsewhere. */
+    private static boolean hasRoomForNote(Throwable failure) {
+        int notes = 0;
+        for (Throwable each : failure.getSuppressed()) {
+            notes += each instanceof Note ? 1 : 0;
+        }
+        return notes < MOST_NOTES;
+    }
+
+    /** The calling task is about to throw {@code failure}, which was first thrown elsewhere, perhaps by the loop. */
     public static <X extends Throwable> X awaitedHere(X failure) {
-        if (Arrays.stream(failure.getSuppressed())
-                        .filter(Note.class::isInstance)
-                        .count()
-                >= MOST_NOTES) {
+        if (!hasRoomForNote(failure)) {
             return failure;
         }
         StackTraceElement[] here = Frames.ofUser(new Throwable().getStackTrace());

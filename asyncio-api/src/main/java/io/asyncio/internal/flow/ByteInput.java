@@ -4,17 +4,26 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.AbstractTransport;
 import io.asyncio.net.BaseTransport;
+import io.asyncio.net.Protocol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** The bytes of a {@code StreamReader}. Its transport is paused while more than twice the limit is here. */
 public final class ByteInput extends Input {
     public final ReadBuffer buffer = new ReadBuffer();
 
     private final int limit;
+    private @Nullable Protocol feeder;
+    private @Nullable BlockPool blocks;
+    private @Nullable Predicate<Chunk> relay;
+    private boolean skippingLine;
 
     public ByteInput(int limit) {
         this.limit = limit;
@@ -26,8 +35,50 @@ public final class ByteInput extends Input {
         return (ByteInput) requireNonNull(ours.holder());
     }
 
-    /** Bytes have been added to the buffer. */
-    public void grew() {
+    /** Names the protocol that adds all its input here as it is, so that its transport may do that itself. */
+    public void fedBy(Protocol protocol) {
+        Scheduler scheduler = Scheduler.running();
+        feeder = protocol;
+        blocks = scheduler == null ? null : scheduler.local(BlockPool.class, unused -> new BlockPool());
+    }
+
+    @Override
+    public boolean take(Protocol receiver, Chunk chunk) {
+        if (receiver != feeder || blocks == null || isOver() || chunk.remaining() == 0) {
+            return false;
+        }
+        int count = chunk.remaining();
+        if (relay != null && buffer.size() == 0 && !skippingLine && isStillAwaited() && relay.test(chunk)) {
+            consumed += count;
+        } else {
+            buffer.add(chunk, blocks);
+            grew();
+        }
+        return true;
+    }
+
+    /** Keeps {@code data}. */
+    public void add(byte[] data) {
+        if (hasEnded()) {
+            throw new IllegalStateException("Cannot feed " + data.length + " bytes to a StreamReader after feedEof()");
+        }
+        if (data.length > 0) {
+            buffer.add(data);
+            grew();
+        }
+    }
+
+    /** Drops the rest of the line, also as it comes. */
+    public void skipLine() {
+        int newline = buffer.indexOf((byte) '\n', 0);
+        skippingLine = newline < 0;
+        skip(skippingLine ? buffer.size() : newline + 1);
+    }
+
+    private void grew() {
+        if (skippingLine) {
+            skipLine();
+        }
         announce();
         if (buffer.size() > 2L * limit) {
             pause();
@@ -64,6 +115,16 @@ public final class ByteInput extends Input {
             resume();
         }
         return awaitMore();
+    }
+
+    /** As {@link #awaitMore(String)}. Meanwhile each chunk that {@code taker} takes goes no further, and wakes nobody. */
+    public boolean awaitMore(String method, Predicate<Chunk> taker) throws IOException {
+        relay = isStarved() ? relay : taker;
+        try {
+            return awaitMore(method);
+        } finally {
+            relay = relay == taker ? null : relay;
+        }
     }
 
     /** Suspends until the stream has ended, and takes nothing. Returns false instead once more than {@code most} is here. */

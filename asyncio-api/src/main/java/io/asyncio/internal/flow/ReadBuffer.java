@@ -2,6 +2,7 @@ package io.asyncio.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.backend.Chunk;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
@@ -23,6 +24,10 @@ public final class ReadBuffer {
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private byte[] bytes = EMPTY;
+
+    /** Where {@link #bytes} goes back to, if it is a block. */
+    private @Nullable BlockPool lender;
+
     private int start;
     private int end;
 
@@ -54,8 +59,29 @@ public final class ReadBuffer {
         }
     }
 
+    void add(Chunk chunk, BlockPool blocks) {
+        int count = chunk.remaining();
+        if (size() > 0 || count > BlockPool.BLOCK_SIZE) {
+            add(chunk.takeAll());
+            return;
+        }
+        adopt(blocks.take());
+        lender = blocks;
+        end = 0;
+        chunk.take(count).get(bytes, 0, count);
+        end = count;
+    }
+
+    private void replace(byte[] next) {
+        if (lender != null) {
+            lender.giveBack(bytes);
+            lender = null;
+        }
+        bytes = next;
+    }
+
     private void adopt(byte[] data) {
-        bytes = data;
+        replace(data);
         start = 0;
         end = data.length;
     }
@@ -66,7 +92,7 @@ public final class ReadBuffer {
             int joined = end - start;
             byte[] larger = new byte[(int) Math.max(joined + coming, Math.min(2L * joined, LARGEST_ARRAY))];
             System.arraycopy(bytes, start, larger, 0, joined);
-            bytes = larger;
+            replace(larger);
             end = joined;
             start = 0;
         }
@@ -91,7 +117,8 @@ public final class ReadBuffer {
 
     byte[] take(int count) {
         if (count <= end - start) {
-            byte[] taken = count == bytes.length ? bytes : Arrays.copyOfRange(bytes, start, start + count);
+            byte[] taken =
+                    count == bytes.length && lender == null ? bytes : Arrays.copyOfRange(bytes, start, start + count);
             skip(count);
             return taken;
         }

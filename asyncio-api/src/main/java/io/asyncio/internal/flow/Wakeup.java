@@ -20,6 +20,11 @@ class Wakeup {
         return first != null || (others != null && !others.isEmpty());
     }
 
+    /** As {@link #isAwaited}, for a single task, and false from the moment that it is cancelled. */
+    final boolean isStillAwaited() {
+        return first != null && !first.isDone();
+    }
+
     final void await() {
         if (loop == null || loop.isClosed()) {
             loop = Asyncio.getRunningLoop();

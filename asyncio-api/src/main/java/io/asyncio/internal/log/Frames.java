@@ -38,6 +38,17 @@ public final class Frames {
         return Arrays.stream(stack).dropWhile(frame -> !isUsers(frame)).toArray(StackTraceElement[]::new);
     }
 
+    /** Without the library's frames at the top, if the user's follow them. */
+    public static StackTraceElement[] belowLibrarys(StackTraceElement[] stack) {
+        int skipped = 0;
+        while (skipped < stack.length && isLibrarys(stack[skipped])) {
+            skipped++;
+        }
+        return skipped > 0 && skipped < stack.length && isUsers(stack[skipped])
+                ? Arrays.copyOfRange(stack, skipped, stack.length)
+                : stack;
+    }
+
     public static Optional<StackTraceElement> firstOfUser(StackTraceElement[] stack) {
         return Arrays.stream(stack).filter(Frames::isUsers).findFirst();
     }

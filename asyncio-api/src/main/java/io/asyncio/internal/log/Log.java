@@ -56,6 +56,9 @@ public final class Log {
     private static void log(Level level, String message, @Nullable Throwable cause) {
         boolean print = exiting;
         try {
+            if (cause != null) {
+                Failures.leadWithUser(cause);
+            }
             // Another framework may still be writing its file. The JDK's would at best print this a second time.
             if (!print || !"java.logging".equals(LOGGER.getClass().getModule().getName())) {
                 LOGGER.log(level, message, cause);

@@ -7,6 +7,7 @@ import io.asyncio.internal.scheduler.Scheduler;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.util.Arrays;
@@ -128,7 +129,7 @@ public final class ReadPipeWire extends PipeWire {
     }
 
     @Override
-    public void send(byte[] data, int offset, int length) {
+    public void send(ByteBuffer data) {
         throw new IllegalStateException(this + " takes no output");
     }
 }

@@ -1,11 +1,11 @@
 package io.asyncio.internal.pipe;
 
+import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.OutputStream;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import org.jspecify.annotations.Nullable;
@@ -90,8 +90,8 @@ public final class WritePipeWire extends PipeWire {
     }
 
     @Override
-    public void send(byte[] data, int offset, int length) {
-        hand(Arrays.copyOfRange(data, offset, offset + length));
+    public void send(ByteBuffer data) {
+        hand(Chunk.bytesOf(data));
     }
 
     private void hand(byte[] piece) {

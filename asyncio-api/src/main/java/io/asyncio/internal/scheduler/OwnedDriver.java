@@ -46,6 +46,11 @@ public abstract class OwnedDriver implements Driver {
     /** Handles I/O, waiting for it at most {@code nanos}: 0 is no wait, {@link Clock#NEVER} no limit. */
     protected abstract void poll(long nanos);
 
+    /** Whether a {@link PollPacer} may leave polls out, which makes their places depend on real time. */
+    protected boolean isPaced() {
+        return false;
+    }
+
     /** Frees what the poller holds. The last thing that the thread does. */
     protected abstract void release();
 
@@ -101,11 +106,14 @@ public abstract class OwnedDriver implements Driver {
                 if (virtual) {
                     shareCarrier();
                 }
-                polling = true;
-                try {
-                    poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
-                } finally {
-                    polling = false;
+                if (!isPaced() || !scheduler.skipsPoll()) {
+                    polling = true;
+                    try {
+                        poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
+                    } finally {
+                        polling = false;
+                    }
+                    scheduler.pacer().polled();
                 }
                 scheduler.runTimers();
                 checkNotRuined(scheduler);

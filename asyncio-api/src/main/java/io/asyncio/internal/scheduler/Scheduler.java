@@ -43,6 +43,7 @@ public final class Scheduler {
     private final UnretrievedFailures unretrieved = new UnretrievedFailures(this);
     private final Map<Class<?>, Object> locals = new HashMap<>();
     private final Gauges gauges = new Gauges();
+    private final PollPacer pacer = new PollPacer();
     private final StepTimer stepTimer = new StepTimer(this);
 
     /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
@@ -142,6 +143,10 @@ public final class Scheduler {
 
     public Gauges gauges() {
         return gauges;
+    }
+
+    public PollPacer pacer() {
+        return pacer;
     }
 
     public StepTimer stepTimer() {
@@ -267,6 +272,7 @@ public final class Scheduler {
 
     /** Runs {@code job} on the loop's thread before returning, with no pass between. The caller passed checkThread. */
     public void onLoop(Runnable job) {
+        pacer.noteIo();
         TaskThread task = current;
         if (task != null) {
             task.runOnLoop(job);
@@ -440,7 +446,13 @@ public final class Scheduler {
 
     /** Runs {@code work} in the next pass. */
     public void soon(Runnable work) {
-        enqueue(Job.of(work));
+        enqueue(new Job() {
+            @Override
+            protected void run() {
+                pacer.noteIo();
+                work.run();
+            }
+        });
     }
 
     /** Runs {@code work} after {@code delay}, unless the result is {@linkplain #cancel cancelled}. */
@@ -448,6 +460,7 @@ public final class Scheduler {
         Timer timer = new Timer(Clock.plus(now(), delay)) {
             @Override
             protected void run() {
+                pacer.noteIo();
                 work.run();
             }
         };
@@ -474,6 +487,7 @@ public final class Scheduler {
 
     /** Runs {@code work} on the loop's thread, after the current batch of jobs or of I/O. */
     public void atEndOfPass(Job work) {
+        pacer.noteIo();
         endOfPass.add(work);
         workAdded();
     }
@@ -547,6 +561,11 @@ public final class Scheduler {
         serialAtWait = timers.nextSerial();
         Timer first = timers.first();
         return clock.idleUntil(first == null ? Clock.NEVER : first.deadline);
+    }
+
+    /** After {@link #runReady}: whether to go on without a poll, since work is ready and no I/O is expected. */
+    public boolean skipsPoll() {
+        return pacer.skips() && hasWork() && !stopping && ruin == null;
     }
 
     /** Whether anything could run without waiting. */

@@ -209,6 +209,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         protocol = first;
         variables = scheduler.copyVariables();
         scheduler.resources().add(this);
+        scheduler.pacer().noteIo();
         scheduler.gauges().connections.incrementAndGet();
         call("connectionMade", connectionMade);
     }
@@ -472,6 +473,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void readComplete() {
+        scheduler.pacer().noteIo();
         if (syncWanted) {
             if (scheduler.isBetweenCallbacks()) {
                 sync();
@@ -638,6 +640,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         if (phase == Phase.LOST) {
             return;
         }
+        scheduler.pacer().noteIo();
         try {
             wire().end(ending, inputDropped || !inbound.isEmpty());
         } finally {

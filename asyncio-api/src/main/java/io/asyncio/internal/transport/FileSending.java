@@ -120,7 +120,7 @@ public final class FileSending extends Operation<Long> implements Interlude {
         int read = file.read(piece.clear().limit(Math.min(wanted, COPIED_PIECE)), position);
         if (read > 0) {
             count(read);
-            wire.send(piece.array(), 0, read);
+            wire.send(ByteBuffer.wrap(piece.array(), 0, read));
         }
         return read > 0;
     }

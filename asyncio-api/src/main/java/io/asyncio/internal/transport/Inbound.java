@@ -86,7 +86,7 @@ final class Inbound {
         ByteBuffer merged = ByteBuffer.allocate((int) length);
         while (count-- > 0) {
             Chunk chunk = (Chunk) waiting.removeFirst();
-            chunk.moveTo(merged, chunk.remaining());
+            merged.put(chunk.take(chunk.remaining()));
         }
         return new ArrayChunk(merged.array());
     }

@@ -1,6 +1,8 @@
 package io.asyncio.internal.transport;
 
 import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Chunk;
+import io.asyncio.net.Protocol;
 import java.util.List;
 
 /** The buffer of a stream, where input waits for a task after the transport has delivered it. */
@@ -16,6 +18,11 @@ public interface InputHolder {
 
     /** Less than this is a part of what any connection takes, and cutting its holder would free nothing. */
     long LEAST_COUNTED = 2048;
+
+    /** Takes {@code chunk} in place of {@code receiver}, or returns false: a protocol that wraps ours must see it. */
+    default boolean take(Protocol receiver, Chunk chunk) {
+        return false;
+    }
 
     /** Rises as its input is consumed. */
     long consumed();

@@ -2,7 +2,6 @@ package io.asyncio.internal.transport;
 
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
-import java.util.Arrays;
 
 /** The output of a stream that its wire has not been given yet, and then the end of the stream. */
 final class Outbound extends Outbox {
@@ -12,15 +11,6 @@ final class Outbound extends Outbox {
     Outbound(Wire wire, Outbox.Pool blocks) {
         super(blocks);
         this.wire = wire;
-    }
-
-    /** Where writes keep their boundaries, each is a parcel. */
-    void write(byte[] data, int offset, int length) {
-        if (wire.keepsBoundaries()) {
-            add(new Frame(Arrays.copyOfRange(data, offset, offset + length)));
-        } else {
-            add(data, offset, length);
-        }
     }
 
     void addEnd() {

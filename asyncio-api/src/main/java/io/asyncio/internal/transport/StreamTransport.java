@@ -82,15 +82,32 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     public void write(byte[] data, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, data.length);
+        if (length >= LARGE_WRITE || wire.keepsBoundaries()) {
+            write(ByteBuffer.wrap(data, offset, length));
+        } else if (admitWrite(length)) {
+            outbound.add(data, offset, length);
+            written += length;
+            afterWrite();
+        }
+    }
+
+    @Override
+    public void write(ByteBuffer data) {
+        int length = data.remaining();
         if (admitWrite(length)) {
-            if (length >= LARGE_WRITE && !wire.keepsBoundaries()) {
-                writeLarge(data, offset, length);
-            } else {
-                outbound.write(data, offset, length);
+            if (wire.keepsBoundaries()) {
+                outbound.add(new Outbox.Frame(Chunk.bytesOf(data)));
                 written += length;
+            } else if (length < LARGE_WRITE || !outbound.isEmpty() || wire.inFlight() > 0) {
+                enqueue(data);
+            } else {
+                // A task's direct buffer may be confined to its thread.
+                boolean copy = data.isDirect() && scheduler.runningTask() != null;
+                sendAtOnce(copy ? ByteBuffer.wrap(Chunk.bytesOf(data)) : data);
             }
             afterWrite();
         }
+        data.position(data.limit());
     }
 
     /** Queues output that only this transport's wire understands. It is discarded if it cannot be queued. */
@@ -121,6 +138,16 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         return size;
     }
 
+    /** Whether a write would be neither refused nor dropped, nor add to a backlog that is over its marks. */
+    public boolean hasRoom() {
+        return scheduler.isHeldHere()
+                && phase == Phase.OPEN
+                && interlude == null
+                && !outbound.hasEnd()
+                && wire.canWrite()
+                && !isWritingPaused();
+    }
+
     /** Throws what a write would. */
     public void checkWritable() {
         scheduler.checkThread("Transport.write");
@@ -146,26 +173,27 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         return true;
     }
 
-    private void writeLarge(byte[] data, int offset, int length) {
-        int end = offset + length;
-        int[] next = {offset};
-        if (outbound.isEmpty() && wire.inFlight() == 0) {
-            scheduler.onLoop(() -> cutIfThrows(() -> {
-                while (next[0] < end && phase.takesOutput() && wire.inFlight() == 0) {
-                    int count = Math.min(end - next[0], Wire.MAX_CHUNK);
-                    written += count;
-                    wire.send(data, next[0], count);
-                    next[0] += count;
-                }
-            }));
-        }
-        // In steps, so that the budget can refuse a huge write before its copy exhausts the heap.
-        while (next[0] < end && phase.takesOutput()) {
-            int count = Math.min(end - next[0], 4 * Wire.MAX_CHUNK);
-            outbound.add(data, next[0], count);
-            next[0] += count;
+    private void sendAtOnce(ByteBuffer data) {
+        scheduler.onLoop(() -> cutIfThrows(() -> {
+            while (data.hasRemaining() && phase.takesOutput() && wire.inFlight() == 0) {
+                int count = Math.min(data.remaining(), Wire.MAX_CHUNK);
+                written += count;
+                wire.send(data.slice(data.position(), count));
+                data.position(data.position() + count);
+            }
+        }));
+        enqueue(data);
+    }
+
+    /** In steps, so that the budget can refuse a huge write before its copy exhausts the heap. */
+    private void enqueue(ByteBuffer data) {
+        while (data.hasRemaining() && phase.takesOutput()) {
+            int count = Math.min(data.remaining(), 4 * Wire.MAX_CHUNK);
+            outbound.add(data, count);
             written += count;
-            updateAccount();
+            if (count >= LARGE_WRITE) {
+                updateAccount();
+            }
         }
     }
 
@@ -363,7 +391,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             if (target instanceof BufferedProtocol buffered) {
                 filling = chunk;
                 fill(buffered, chunk);
-            } else {
+            } else if (holder == null || !holder.take(target, chunk)) {
                 chunk.deliverTo(target);
             }
         } catch (Throwable thrown) {
@@ -379,7 +407,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         do {
             ByteBuffer buffer = bufferOf(target);
             int count = Math.min(buffer.remaining(), chunk.remaining());
-            chunk.moveTo(buffer, count);
+            buffer.put(chunk.take(count));
             target.bufferUpdated(count);
         } while (chunk.remaining() > 0 && protocol == target && mayDeliver() && scheduler.readyCount() == readyBefore);
         if (chunk.remaining() > 0) {

@@ -14,9 +14,9 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the scheduler from a task of a host's loop, one pass at a time.
+ * Turns the scheduler from a task of a host's loop, a few microseconds of passes at a time.
  *
- * <p>That task is always scheduled with no delay, never executed. Netty then polls between any two passes, whereas a
+ * <p>That task is always scheduled with no delay, never executed. Netty then polls between any two turns, whereas a
  * chain of executed tasks would starve the host's I/O and hold up its shutdown.
  */
 public final class AttachedDriver implements NettyDriver {
@@ -163,8 +163,11 @@ public final class AttachedDriver implements NettyDriver {
             }
             return;
         }
-        scheduler.runTimers();
-        scheduler.runReady();
+        scheduler.pacer().polled();
+        do {
+            scheduler.runTimers();
+            scheduler.runReady();
+        } while (scheduler.skipsPoll());
         if (shutdownAfterTurn != null) {
             shutdownAfterTurn.run();
             return;

@@ -48,6 +48,11 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
         netty.run(nanos == 0 ? NO_WAIT : nanos == Clock.NEVER ? NO_LIMIT : nanos, TASK_BUDGET);
     }
 
+    @Override
+    protected boolean isPaced() {
+        return true;
+    }
+
     /** io_uring sends, and NIO closes, only at a poll. Inside a callback, so that input is held for the next run. */
     @Override
     protected void runEnded(Scheduler scheduler) {

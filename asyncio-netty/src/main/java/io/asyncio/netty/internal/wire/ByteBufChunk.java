@@ -27,10 +27,15 @@ final class ByteBufChunk implements Chunk {
     }
 
     @Override
-    public void moveTo(ByteBuffer target, int count) {
-        int limit = target.limit();
-        buffer.readBytes(target.limit(target.position() + count));
-        target.limit(limit);
+    public ByteBuffer take(int count) {
+        return take(buffer, count);
+    }
+
+    /** Without Unsafe, Netty's own reads would make a new view of the memory each time. */
+    private static ByteBuffer take(ByteBuf buffer, int count) {
+        int start = buffer.readerIndex();
+        buffer.skipBytes(count);
+        return buffer.nioBufferCount() == 1 ? buffer.internalNioBuffer(start, count) : buffer.nioBuffer(start, count);
     }
 
     @Override
@@ -39,15 +44,7 @@ final class ByteBufChunk implements Chunk {
     }
 
     static byte[] bytesOf(ByteBuf buffer) {
-        byte[] bytes = new byte[buffer.readableBytes()];
-        if (buffer.isDirect() && buffer.nioBufferCount() == 1) {
-            // Without Unsafe, readBytes would make a new view of the memory each time.
-            buffer.internalNioBuffer(buffer.readerIndex(), bytes.length).get(bytes);
-            buffer.skipBytes(bytes.length);
-        } else {
-            buffer.readBytes(bytes);
-        }
-        return bytes;
+        return Chunk.bytesOf(take(buffer, buffer.readableBytes()));
     }
 
     @Override

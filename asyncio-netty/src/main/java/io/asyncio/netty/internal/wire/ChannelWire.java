@@ -23,6 +23,7 @@ import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.time.Duration;
 import java.util.List;
@@ -200,8 +201,8 @@ public final class ChannelWire implements Wire {
     }
 
     @Override
-    public void send(byte[] data, int offset, int length) {
-        sender.send(data, offset, length);
+    public void send(ByteBuffer data) {
+        sender.send(data);
     }
 
     @Override

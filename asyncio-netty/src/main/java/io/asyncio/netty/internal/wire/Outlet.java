@@ -48,6 +48,9 @@ interface Outlet {
 
     private static Outlet ofBytes(int longestFromHeap, Call call) {
         return message -> {
+            if (message instanceof ByteBuffer direct) {
+                return call.write(direct);
+            }
             if (!(message instanceof ByteBuf bytes)
                     || (!bytes.isDirect() && bytes.readableBytes() > longestFromHeap)
                     || bytes.nioBufferCount() != 1) {

@@ -17,6 +17,7 @@ import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +34,7 @@ final class Sender {
 
     private final ChannelHandlerContext ctx;
     private final SpareBuffer spare;
+    private final SpareBuffer staging;
     private final WireEvents events;
     private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
@@ -61,6 +63,7 @@ final class Sender {
         this.shared = shared;
         this.ctx = ctx;
         this.spare = kit.spareForWrites;
+        this.staging = kit.spareForOffers;
         this.events = events;
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
@@ -183,11 +186,29 @@ final class Sender {
         }
     }
 
-    void send(byte[] data, int offset, int length) {
-        int piece = largestPiece(length);
-        for (int left = length; left > 0; left -= piece) {
-            int size = Math.min(left, piece);
-            send(ctx.alloc().ioBuffer(size).writeBytes(data, offset + length - left, size), size, size == left);
+    void send(ByteBuffer data) {
+        used = true;
+        if (isFirst() && outlet != null && mayOffer()) {
+            offerBytes(data);
+        }
+        int end = data.limit();
+        int piece = largestPiece(data.remaining());
+        while (data.position() < end) {
+            int size = Math.min(end - data.position(), piece);
+            data.limit(data.position() + size);
+            send(ctx.alloc().ioBuffer(size).writeBytes(data), size, data.position() == end);
+        }
+    }
+
+    /** The kernel reads a direct buffer as it is. Any other goes through one that is likely to be in the CPU's cache. */
+    private void offerBytes(ByteBuffer data) {
+        int start = data.position();
+        int size = data.remaining();
+        Object direct = data.isDirect() ? data : staging.lend(ctx.alloc(), size).writeBytes(data);
+        try {
+            data.position(start + (int) offer(direct, size));
+        } finally {
+            ReferenceCountUtil.release(direct);
         }
     }
 
