@@ -112,6 +112,8 @@
         <benchmark.java17>java</benchmark.java17>
         <benchmark.python>python3.14</benchmark.python>
         <kotlin.version>2.4.21</kotlin.version>
+        <!-- Or the compiler outlives the build. -->
+        <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
       </properties>
       <dependencies>
         <dependency>

@@ -58,7 +58,10 @@ final class RedisStore {
 
     private static List<ChannelHandler> codecs() {
         return List.of(
-                new RedisDecoder(), new RedisBulkStringAggregator(), new RedisArrayAggregator(), new RedisEncoder());
+                new RedisDecoder(),
+                new RedisBulkStringAggregator(),
+                new RedisArrayAggregator(1024, 1024),
+                new RedisEncoder());
     }
 
     private void session(MessageStream<ArrayRedisMessage, RedisMessage> client) throws IOException {
