@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.netty.channel.unix.Socket;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.nio.AbstractNioChannel;
@@ -33,7 +34,7 @@ interface Outlet {
                     "io.netty.channel.epoll.EpollDomainSocketChannel",
                     "io.netty.channel.uring.IoUringSocketChannel",
                     "io.netty.channel.uring.IoUringDomainSocketChannel" ->
-                ofBytes(0, bytes -> ((UnixChannel) channel).fd().write(bytes, bytes.position(), bytes.limit()));
+                ofNative((Socket) ((UnixChannel) channel).fd());
             case "io.netty.channel.socket.nio.NioDatagramChannel" ->
                 ofPackets((DatagramChannel)
                         ((AbstractNioChannel) channel).unsafe().ch());
@@ -57,6 +58,19 @@ interface Outlet {
                 return 0;
             }
             int taken = call.write(viewOf(bytes));
+            bytes.skipBytes(taken);
+            return taken;
+        };
+    }
+
+    /** By address where it can, since native code is slow to look into a {@code ByteBuffer}. */
+    private static Outlet ofNative(Socket socket) {
+        Outlet byView = ofBytes(0, bytes -> socket.send(bytes, bytes.position(), bytes.limit()));
+        return message -> {
+            if (!(message instanceof ByteBuf bytes && bytes.hasMemoryAddress())) {
+                return byView.write(message);
+            }
+            int taken = socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex());
             bytes.skipBytes(taken);
             return taken;
         };
