@@ -8,15 +8,24 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.sun.management.ThreadMXBean;
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.net.BufferedProtocol;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
-import io.asyncio.streams.Streams;
+import io.asyncio.net.Transport;
+import io.asyncio.streams.ClientHandler;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.streams.StreamReaderProtocol;
+import io.asyncio.streams.StreamWriter;
 import io.asyncio.support.ChildJvm;
+import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -30,7 +39,17 @@ final class AllocationTest {
     private static final int MESSAGE = 1024;
 
     @ParameterizedTest
-    @CsvSource({"switch, 100", "spawn, 1000", "protocol, 1400", "stream, 1600"})
+    @CsvSource({
+        "switch, 100",
+        "spawn, 1000",
+        "failure, 3000",
+        "completed, 8",
+        "protocol, 1300",
+        "buffered, 200",
+        "stream, 1500",
+        "readInto, 480",
+        "transfer, 220"
+    })
     void staysWithinItsBudget(String work, long budget) throws Exception {
         try (ChildJvm jvm = ChildJvm.start(
                 List.of("-XX:TieredStopAtLevel=1", "-Dio.netty.leakDetection.level=disabled"), Counter.class, work)) {
@@ -41,7 +60,28 @@ final class AllocationTest {
         }
     }
 
+    private static final class BufferedEcho implements BufferedProtocol {
+        private final ByteBuffer buffer = ByteBuffer.allocateDirect(MESSAGE);
+        private Transport transport;
+
+        @Override
+        public void connectionMade(Transport transport) {
+            this.transport = transport;
+        }
+
+        @Override
+        public ByteBuffer getBuffer(int sizeHint) {
+            return buffer.clear();
+        }
+
+        @Override
+        public void bufferUpdated(int count) {
+            transport.write(buffer.flip());
+        }
+    }
+
     static final class Counter {
+        private static final CompletableFuture<Integer> COMPLETED = CompletableFuture.completedFuture(1);
         private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
 
         public static void main(String[] args) throws Exception {
@@ -50,21 +90,44 @@ final class AllocationTest {
                         case "switch" -> bytesEach(() -> repeat(() -> sleep(Duration.ZERO)));
                         case "spawn" ->
                             bytesEach(() -> repeat(() -> createTask(() -> {}).join()));
-                        case "protocol" ->
-                            echoes(Asyncio.getRunningLoop()
-                                    .createServer(Echo::new, "127.0.0.1", 0)
-                                    .await());
-                        default ->
-                            echoes(Streams.startServer(
-                                    (reader, writer) -> {
-                                        for (byte[] data; (data = reader.read(MESSAGE)) != null; ) {
-                                            writer.write(data);
-                                            writer.drain();
-                                        }
-                                    },
-                                    "127.0.0.1",
-                                    0));
+                        case "failure" -> bytesEach(() -> repeat(Counter::awaitFailure));
+                        case "completed" -> bytesEach(() -> repeat(() -> Asyncio.await(COMPLETED)));
+                        case "protocol" -> echoes(Echo::new);
+                        case "buffered" -> echoes(BufferedEcho::new);
+                        case "stream" -> echoesBy(Counter::read);
+                        case "readInto" -> echoesBy(Counter::readInto);
+                        default -> echoesBy(StreamReader::transferTo);
                     }));
+        }
+
+        private static void awaitFailure() throws Exception {
+            Action failing = () -> {
+                throw new IOException("expected");
+            };
+            try {
+                createTask(failing).await();
+            } catch (IOException expected) {
+                // Its trace is never asked for.
+            }
+        }
+
+        private static void read(StreamReader reader, StreamWriter writer) throws IOException {
+            for (byte[] data; (data = reader.read(MESSAGE)) != null; ) {
+                writer.write(data);
+                writer.drain();
+            }
+        }
+
+        private static void readInto(StreamReader reader, StreamWriter writer) throws IOException {
+            byte[] data = new byte[MESSAGE];
+            for (int count; (count = reader.read(data, 0, MESSAGE)) > 0; ) {
+                writer.write(data, 0, count);
+                writer.drain();
+            }
+        }
+
+        private static long echoesBy(ClientHandler handler) throws Exception {
+            return echoes(() -> new StreamReaderProtocol(new StreamReader(), handler));
         }
 
         /** By the live platform threads, which includes what virtual threads allocate on them. */
@@ -91,7 +154,10 @@ final class AllocationTest {
         }
 
         /** The client's blocking socket and direct buffer allocate nothing. */
-        private static long echoes(Server server) throws Exception {
+        private static long echoes(ProtocolFactory<Protocol> protocols) throws Exception {
+            Server server = Asyncio.getRunningLoop()
+                    .createServer(protocols, "127.0.0.1", 0)
+                    .await();
             ByteBuffer buffer = ByteBuffer.allocateDirect(MESSAGE);
             try (SocketChannel client = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 return bytesEach(() -> Asyncio.toThread(() -> repeat(() -> {

@@ -1,6 +1,5 @@
 package io.asyncio.netty.embedding;
 
-import io.netty.util.Version;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
@@ -27,6 +26,7 @@ import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.channel.uring.IoUringDatagramChannel;
 import io.netty.channel.uring.IoUringIoHandler;
 import io.netty.channel.uring.IoUringServerSocketChannel;
+import io.netty.util.Version;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -168,7 +168,8 @@ final class Host implements AutoCloseable {
 
     /** Whether the host's Netty is as new as the given patch of its line. */
     static boolean isAtLeast(int patchOf41, int patchOf42) {
-        String[] parts = Version.identify().get("netty-common").artifactVersion().split("\\.", -1);
+        String[] parts =
+                Version.identify().get("netty-common").artifactVersion().split("\\.", -1);
         return Integer.parseInt(parts[2]) >= (parts[1].equals("1") ? patchOf41 : patchOf42);
     }
 

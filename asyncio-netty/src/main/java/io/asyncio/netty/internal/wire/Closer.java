@@ -79,6 +79,11 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         ctx = added;
     }
 
+    @Override
+    public void handlerRemoved(ChannelHandlerContext unused) {
+        sender.sendBatch(false);
+    }
+
     // What the wire calls
 
     boolean isOpen() {
@@ -90,6 +95,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         if (state != State.OPEN) {
             return;
         }
+        sender.sendBatch(false);
         state = State.LAST_WORDS;
         sender.leave();
         peerIsSending = sending;
@@ -111,6 +117,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         state = State.CLOSED;
+        sender.sendBatch(false);
         sender.leave();
         if (channel instanceof DuplexChannel) {
             ctx.flush();
@@ -138,6 +145,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             lastWrite = end != null ? end : lastWrite;
             return;
         }
+        sender.sendBatch(false);
         ctx.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> {
             if (state == State.OPEN) {
                 ((DuplexChannel) channel).shutdownOutput();
@@ -149,6 +157,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void write(ChannelHandlerContext unused, Object message, ChannelPromise promise) {
+        if (state == State.OPEN && sender.gather(ctx, message, promise)) {
+            return;
+        }
         if (http2 != null && http2.isGone()) {
             ReferenceCountUtil.release(message);
             promise.tryFailure(http2.cut());
@@ -181,6 +192,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void flush(ChannelHandlerContext unused) {
+        sender.sendBatch(true);
         if (state == State.OPEN && wire.isSealingAPart()) {
             sender.leave();
             sender.resetOnClose(true);
@@ -339,6 +351,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void channelInactive(ChannelHandlerContext unused) {
+        sender.sendBatch(false);
         receiver.beforeDecodersEnd();
         ctx.fireChannelInactive();
     }

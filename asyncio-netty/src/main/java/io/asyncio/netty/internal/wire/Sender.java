@@ -53,6 +53,9 @@ final class Sender {
     private boolean used;
     private boolean failed;
     private boolean unflushed;
+    private boolean encoding;
+    private @Nullable Batch batch;
+    private int lastBatchSize;
 
     Sender(
             ChannelHandlerContext ctx,
@@ -80,7 +83,7 @@ final class Sender {
     /** Whether the socket has been given bytes, by anyone, that the kernel has not taken. */
     boolean hasUnsent() {
         ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
-        return (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
+        return batch != null || (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
     }
 
     /** Whether even a send that the kernel has room for takes until the next poll. */
@@ -130,7 +133,10 @@ final class Sender {
 
     long pendingBytes() {
         ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
-        return buffer == null ? 0 : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
+        long queued = buffer == null
+                ? 0
+                : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
+        return batch == null ? queued : queued + batch.size();
     }
 
     /** Another handler's write can take the socket's error just as ours can, and nobody else would tell of it. */
@@ -266,7 +272,7 @@ final class Sender {
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
     private boolean isQueueEmpty() {
         ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
-        return buffer != null && buffer.totalPendingWriteBytes() == 0;
+        return batch == null && buffer != null && buffer.totalPendingWriteBytes() == 0;
     }
 
     private void fail(Throwable cause) {
@@ -280,7 +286,12 @@ final class Sender {
                 ctx.channel().config().getMessageSizeEstimator().newHandle().size(message);
         long before = pendingBytes();
         Sending sending = new Sending();
-        ctx.write(message, sending);
+        encoding = true;
+        try {
+            ctx.write(message, sending);
+        } finally {
+            encoding = false;
+        }
         Throwable refusal = sending.cause();
         if (refusal != null && !(SocketFailures.normalise(refusal) instanceof IOException)) {
             throw new IllegalArgumentException(
@@ -295,6 +306,40 @@ final class Sender {
         sending.count(size, size);
         sending.watch();
         return size;
+    }
+
+    /** From the head of the pipeline: takes a short piece of a message that is being encoded, or returns false. */
+    boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
+        if (!encoding || !mayGatherAt(head) || !(message instanceof ByteBuf piece) || !Batch.suits(piece, promise)) {
+            sendBatch(false);
+            return false;
+        }
+        if (batch == null) {
+            batch = new Batch(ctx.channel(), piece, promise);
+            return true;
+        }
+        batch.add(piece, promise, lastBatchSize);
+        if (batch.isFull()) {
+            sendBatch(false);
+        }
+        return true;
+    }
+
+    /** Only a plain socket is sure to make nothing of the boundaries. */
+    private boolean mayGatherAt(ChannelHandlerContext head) {
+        return outlet != null
+                && ctx.pipeline().firstContext() == head
+                && (batch != null || ctx.channel().isActive());
+    }
+
+    /** From the head of the pipeline, before anything else passes it. */
+    void sendBatch(boolean flushing) {
+        Batch whole = batch;
+        if (whole != null) {
+            batch = null;
+            lastBatchSize = whole.size();
+            whole.send(flushing ? this : null);
+        }
     }
 
     boolean needsFlush() {
