@@ -108,7 +108,7 @@ def tasks(settings: Settings) -> None:
 
 def wide(settings: Settings) -> None:
     runtimes = {OURS: settings.jvm("IoPrograms"), CPYTHON: settings.script("io_programs.py")}
-    print_timings("I/O within one loop", time_all(settings, runtimes, settings.picks, share=0.5), [CPYTHON])
+    print_timings("I/O within one loop", time_all(settings, runtimes, settings.picks, share=1), [CPYTHON])
 
 
 def task_jdks(settings: Settings) -> None:

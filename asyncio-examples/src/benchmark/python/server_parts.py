@@ -65,8 +65,9 @@ def echo(settings: Settings) -> None:
     base = "Netty, epoll"
     contenders = [
         *beside_netty(settings, "nio", list(INTERFACES)),
-        *beside_netty(settings, "epoll", list(INTERFACES)),
-        *beside_netty(settings, "io_uring", ["transfer", "read-into", "read"]),
+        # Raw sockets have a selector of their own, whatever the back end.
+        *beside_netty(settings, "epoll", [style for style in INTERFACES if style != "sockets"]),
+        *beside_netty(settings, "io_uring", ["transfer", "read-into"]),
         Contender("Vert.x", settings.jvm("VertxEcho"), base),
         Contender("virtual threads", settings.jvm("BlockingEcho"), base),
         *pythons(settings, "uvloop", ["protocol", "streams"], base),
@@ -92,10 +93,15 @@ def echo(settings: Settings) -> None:
 
 
 def large(settings: Settings) -> None:
-    contenders = beside_netty(settings, "nio", list(INTERFACES))
+    contenders = beside_netty(settings, "nio", [style for style in INTERFACES if style != "embedded"])
     contenders += pythons(settings, "uvloop", ["protocol", "streams"])
     contenders += pythons(settings, "asyncio", ["protocol", "streams", "sockets"])
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)
+
+
+def with_codecs(settings: Settings) -> Settings:
+    """Codecs give the compiler twice as much to do, on the core that it shares with the server."""
+    return dataclasses.replace(settings, warm_up=2 * settings.warm_up)
 
 
 def http(settings: Settings) -> None:
@@ -103,7 +109,7 @@ def http(settings: Settings) -> None:
         Contender("Netty", settings.jvm("HttpHello", "netty")),
         Contender("MessageStream", settings.jvm("HttpHello", "messages"), "Netty"),
     ]
-    compare(settings, "HTTP, with a timeout on each `receive`", http_load, contenders)
+    compare(with_codecs(settings), "HTTP, with a timeout on each `receive`", http_load, contenders)
 
 
 def redis(settings: Settings) -> None:
@@ -118,7 +124,7 @@ def redis(settings: Settings) -> None:
             Contender("Netty", settings.jvm("RedisStore", "netty")),
             Contender("MessageStream", settings.jvm("RedisStore", "messages"), "Netty"),
         ]
-        compare(settings, "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
+        compare(with_codecs(settings), "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
 
 
 def tls(settings: Settings) -> None:
@@ -126,8 +132,8 @@ def tls(settings: Settings) -> None:
     request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost".split()
     output_of([*request, "-keyout", key, "-out", cert])
     contenders = beside_netty(settings, "nio", ["protocol"], "tls", ("JDK", cert, key), "JDK")
-    contenders += beside_netty(settings, "nio", ["protocol", "transfer"], "tls", ("OPENSSL", cert, key), "BoringSSL")
-    compare(settings, "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
+    contenders += beside_netty(settings, "nio", ["protocol"], "tls", ("OPENSSL", cert, key), "BoringSSL")
+    compare(with_codecs(settings), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
 
 
 def udp(settings: Settings) -> None:
@@ -136,7 +142,7 @@ def udp(settings: Settings) -> None:
 
 
 def beside_both(settings: Settings, title: str, load: Load) -> None:
-    contenders = beside_netty(settings, "nio", ["protocol", "transfer"])
+    contenders = beside_netty(settings, "nio", ["protocol", "read"])
     compare(settings, title, load, contenders + pythons(settings, "asyncio", ["protocol", "streams"]))
 
 
@@ -159,8 +165,8 @@ def lines(settings: Settings) -> None:
 
 
 def echo_jdks(settings: Settings) -> None:
-    no_flag = Contender("streams transferTo, no flag", settings.jvm("EchoServer", "transfer", "nio", flags=()), "Netty, nio")
+    no_flag = Contender("streams read(n), no flag", settings.jvm("EchoServer", "read", "nio", flags=()), "Netty, nio")
     on_17 = dataclasses.replace(settings, java=settings.java17)
     contenders = [*beside_netty(settings, "nio", []), no_flag]
-    contenders += beside_netty(on_17, "nio", ["protocol", "transfer"], label="JDK 17")
+    contenders += beside_netty(on_17, "nio", ["protocol", "transfer", "read"], label="JDK 17")
     compare(settings, "Echo, 1 KiB, with no flag and on JDK 17", echo_load("tcp", 1024), contenders)
