@@ -8,6 +8,7 @@ import io.asyncio.Asyncio;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;
 import io.asyncio.internal.flow.ByteInput;
+import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.scheduler.LoopBinding;
 import io.asyncio.net.Transport;
@@ -102,8 +103,8 @@ public final class Subprocess implements AutoCloseable {
     }
 
     /**
-     * Sends {@code input} and closes stdin, and meanwhile reads stdout and stderr. Suspends until both have ended and
-     * the child has exited. A child that does not take all of its input is no failure.
+     * Sends {@code input} and closes stdin, and meanwhile reads stdout and stderr. Suspends until both have ended, the
+     * input is sent or refused, and the child has exited. A child that does not take all of its input is no failure.
      *
      * <p>A cancellation loses nothing: the child runs on, the input is still sent, and the output so far stays in the
      * readers, for them or for {@link #communicate()}.
@@ -137,7 +138,12 @@ public final class Subprocess implements AutoCloseable {
         }
         int code = await();
         if (stdin != null) {
-            ByteInput.of(stdin.transport()).gate().checkNoneDropped(stdin.transport());
+            Gate gate = ByteInput.of(stdin.transport()).gate();
+            if (stdin.transport().writeBufferSize() > 0) {
+                // The exit can be known before the pipe has broken, and a loop that closed now would report the rest.
+                gate.awaitLoss();
+            }
+            gate.checkNoneDropped(stdin.transport());
         }
         return new SubprocessResult(code, buffered(STDOUT), buffered(STDERR));
     }

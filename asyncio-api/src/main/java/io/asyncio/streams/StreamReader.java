@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.AsyncSequence;
-import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.flow.ByteInput;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.ReadBuffer;
@@ -17,7 +16,6 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.Objects;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -273,23 +271,7 @@ public final class StreamReader {
      */
     public long transferTo(StreamWriter writer) throws IOException {
         binding.checkInTask("StreamReader.transferTo");
-        long[] total = {0};
-        Predicate<Chunk> relay = chunk -> {
-            int count = chunk.remaining();
-            boolean taken = writer.writeIfRoom(chunk);
-            total[0] += taken ? count : 0;
-            return taken;
-        };
-        do {
-            while (buffer.size() > 0) {
-                writer.checkWritable();
-                byte[] data = input.take(buffer.size());
-                writer.write(data);
-                total[0] += data.length;
-                writer.drain();
-            }
-        } while (input.awaitMore("transferTo", relay));
-        return total[0];
+        return new Transfer(input, writer).run();
     }
 
     /**

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CheckReturnValue;
 import io.asyncio.Asyncio;
-import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.StreamFailures;
 import io.asyncio.internal.scheduler.LoopBinding;
@@ -137,15 +136,6 @@ public final class StreamWriter implements AutoCloseable {
     @CheckReturnValue
     public OutputStream asOutputStream() {
         return new WriterStream(this);
-    }
-
-    /** From a callback: writes {@code chunk} if no task need wait or be told of a failure, and returns whether it did. */
-    boolean writeIfRoom(Chunk chunk) {
-        if (transport instanceof StreamTransport ours && ours.hasRoom()) {
-            ours.write(chunk.take(chunk.remaining()));
-            return true;
-        }
-        return false;
     }
 
     /** Throws if a write would be dropped or refused, so that a caller can keep its bytes. */

@@ -19,6 +19,7 @@ import io.asyncio.Awaitable;
 import io.asyncio.Checks;
 import io.asyncio.Step;
 import io.asyncio.Task;
+import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.streams.IncompleteReadException;
 import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
@@ -145,6 +146,32 @@ public interface StreamFormatsContract extends Contract {
             assertEquals(sent.length, await(transfer));
             far.awaitSize(sent.length);
             assertArrayEquals(sent, far.bytes());
+        });
+    }
+
+    @Test
+    default void aTransferWaitsForItsLastChunkToDrain() throws Exception {
+        assumeTrue(fixture().halfCloses());
+        withStream((reader, writer, far) -> {
+            far.transport.pauseReading();
+            fixture().shrinkBuffers(writer.transport());
+            writer.transport().setWriteBufferLimits(new WriteBufferLimits(0, 1 << 30));
+            writer.write(new byte[fixture().floodSize()]);
+            Steps.settle();
+            // The one chunk to come passes the mark, unless the kernel finds room meanwhile.
+            long backlog = writer.transport().writeBufferSize();
+            writer.transport().setWriteBufferLimits(new WriteBufferLimits(0, backlog));
+            Task<Long> transfer = createTask(() -> reader.transferTo(writer));
+            sleep(ZERO);
+            far.transport.write(new byte[1]);
+            far.transport.writeEof();
+            Steps.until(reader::atEof, reader);
+            boolean overTheMark = writer.transport().writeBufferSize() > backlog;
+            Steps.settle();
+            assertFalse(overTheMark && transfer.isDone());
+
+            far.transport.resumeReading();
+            assertEquals(1, await(transfer));
         });
     }
 

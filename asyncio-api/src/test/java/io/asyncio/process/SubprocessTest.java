@@ -202,8 +202,13 @@ public class SubprocessTest extends OnAnyLoop {
     @Test
     @Tag("P4")
     void communicateIgnoresABrokenStdin() throws Exception {
-        run(() -> assertEquals(
-                "no\n", text(shell("echo no").communicate(new byte[MEGABYTE]).stdout())));
+        run(() -> {
+            for (int i = 0; i < 10; i++) {
+                Subprocess child = shell("echo no");
+                assertEquals("no\n", text(child.communicate(new byte[MEGABYTE]).stdout()));
+                assertEquals(0, child.stdin().transport().writeBufferSize());
+            }
+        });
     }
 
     @Test

@@ -6,11 +6,17 @@ import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.Future;
 import io.asyncio.contract.Recorder;
 import io.asyncio.net.Server;
 import java.net.Socket;
+import java.net.StandardSocketOptions;
+import java.nio.channels.SocketChannel;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A loop that always has work leaves polls out. */
 final class BusyLoopTest {
@@ -22,28 +28,64 @@ final class BusyLoopTest {
         return passes;
     }
 
-    @Test
-    void whatItSendsItselfArrivesInTheNextPassHoweverLongItWasBusy() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatItSendsItselfArrivesInTheNextPassHoweverLongItWasBusy(boolean raw) throws Exception {
         Asyncio.run(() -> {
             Recorder near = new Recorder();
             Recorder far = new Recorder();
-            try (Server server =
-                    getRunningLoop().createServer(() -> far, "127.0.0.1", 0).await()) {
-                getRunningLoop()
-                        .createConnection(() -> near, "127.0.0.1", server.port())
-                        .await();
-                near.write("x");
+            try (Server server = getRunningLoop()
+                            .createServer(() -> far, "127.0.0.1", 0)
+                            .await();
+                    SocketChannel socket = SocketChannel.open(server.addresses().get(0))) {
+                socket.setOption(StandardSocketOptions.TCP_NODELAY, true).configureBlocking(false);
+                if (!raw) {
+                    getRunningLoop().createConnection(() -> near, socket).await();
+                }
+                Action send = raw
+                        ? () -> getRunningLoop()
+                                .sockSendAll(socket, new byte[1])
+                                .await()
+                        : () -> near.write("x");
+                send.run();
                 far.awaitSize(1);
                 int late = 0;
                 for (int round = 0; round < 2000; round++) {
                     for (int pass = 0; pass < round % 50; pass++) {
                         sleep(ZERO);
                     }
-                    near.write("x");
+                    send.run();
                     late += passesUntil(far, round + 2) > 1 ? 1 : 0;
                 }
                 // A loaded kernel may put off a delivery on loopback.
                 assertTrue(late < 100, late + " of 2000 came late");
+            }
+        });
+    }
+
+    @Test
+    void aTimerDoesNotOvertakeInputThatCameBeforeItWasDue() throws Exception {
+        Asyncio.run(() -> {
+            Recorder far = new Recorder();
+            try (Server server = getRunningLoop()
+                            .createServer(() -> far, "127.0.0.1", 0)
+                            .await();
+                    Socket client = new Socket("127.0.0.1", server.port())) {
+                client.setTcpNoDelay(true);
+                far.awaitEvent("made");
+                int overtaken = 0;
+                for (int round = 0; round < 2000; round++) {
+                    for (int pass = 0; pass < round % 50; pass++) {
+                        sleep(ZERO);
+                    }
+                    client.getOutputStream().write('x');
+                    Future<Integer> sizeAtTimer = getRunningLoop().createFuture();
+                    getRunningLoop().callLater(ZERO, () -> sizeAtTimer.setResult(far.size()));
+                    passesUntil(far, round + 1);
+                    overtaken += sizeAtTimer.await() <= round ? 1 : 0;
+                }
+                // A loaded kernel may put off a delivery on loopback.
+                assertTrue(overtaken < 100, overtaken + " of 2000 were overtaken");
             }
         });
     }

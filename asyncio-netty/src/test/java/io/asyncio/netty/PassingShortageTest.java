@@ -15,6 +15,7 @@ import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.Checks;
 import io.asyncio.EventLoop;
+import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.scheduler.Loops;
 import io.asyncio.support.ChildJvm;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
@@ -141,6 +142,8 @@ final class PassingShortageTest {
                 Thread.onSpinWait();
             }
             hog = null;
+            // A collection that another thread began before this can still fail our next allocation.
+            Shortage.awaitRoom();
         }
     }
 

@@ -12,17 +12,22 @@ import io.asyncio.net.Protocol;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The bytes of a {@code StreamReader}. Its transport is paused while more than twice the limit is here. */
 public final class ByteInput extends Input {
+    /** Takes input in place of the buffer, from a callback. */
+    public interface Relay {
+        /** Takes all of {@code chunk}, or returns false and takes none. */
+        boolean take(Chunk chunk);
+    }
+
     public final ReadBuffer buffer = new ReadBuffer();
 
     private final int limit;
     private @Nullable Protocol feeder;
     private @Nullable BlockPool blocks;
-    private @Nullable Predicate<Chunk> relay;
+    private @Nullable Relay relay;
     private boolean skippingLine;
 
     public ByteInput(int limit) {
@@ -48,7 +53,7 @@ public final class ByteInput extends Input {
             return false;
         }
         int count = chunk.remaining();
-        if (relay != null && buffer.size() == 0 && !skippingLine && isStillAwaited() && relay.test(chunk)) {
+        if (relay != null && buffer.size() == 0 && !skippingLine && isStillAwaited() && relay.take(chunk)) {
             consumed += count;
         } else {
             buffer.add(chunk, blocks);
@@ -118,7 +123,7 @@ public final class ByteInput extends Input {
     }
 
     /** As {@link #awaitMore(String)}. Meanwhile each chunk that {@code taker} takes goes no further, and wakes nobody. */
-    public boolean awaitMore(String method, Predicate<Chunk> taker) throws IOException {
+    public boolean awaitMore(String method, Relay taker) throws IOException {
         relay = isStarved() ? relay : taker;
         try {
             return awaitMore(method);

@@ -203,7 +203,8 @@ public final class Gate {
                         && Objects.equals(thrown.getMessage(), original.getMessage()));
     }
 
-    private void awaitLoss() {
+    /** Suspends until the connection has ended, in whatever way. */
+    public void awaitLoss() {
         while (!lost) {
             changed.await();
         }

@@ -82,6 +82,7 @@ final class SocketCall<T extends @Nullable Object> extends Operation<T> {
     }
 
     private void attemptNow() {
+        scheduler.pacer().noteIo();
         try {
             if (!isDone()) {
                 attempt.make(this);

@@ -565,7 +565,8 @@ public final class Scheduler {
 
     /** After {@link #runReady}: whether to go on without a poll, since work is ready and no I/O is expected. */
     public boolean skipsPoll() {
-        return pacer.skips() && hasWork() && !stopping && ruin == null;
+        // A timer that is due must not overtake input that came before it.
+        return pacer.skips() && hasWork() && due.isEmpty() && !stopping && ruin == null;
     }
 
     /** Whether anything could run without waiting. */

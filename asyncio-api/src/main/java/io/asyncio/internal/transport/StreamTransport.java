@@ -101,9 +101,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             } else if (length < LARGE_WRITE || !outbound.isEmpty() || wire.inFlight() > 0) {
                 enqueue(data);
             } else {
-                // A task's direct buffer may be confined to its thread.
-                boolean copy = data.isDirect() && scheduler.runningTask() != null;
-                sendAtOnce(copy ? ByteBuffer.wrap(Chunk.bytesOf(data)) : data);
+                sendAtOnce(data);
             }
             afterWrite();
         }
@@ -174,14 +172,18 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     private void sendAtOnce(ByteBuffer data) {
-        scheduler.onLoop(() -> cutIfThrows(() -> {
-            while (data.hasRemaining() && phase.takesOutput() && wire.inFlight() == 0) {
-                int count = Math.min(data.remaining(), Wire.MAX_CHUNK);
+        // A task's direct buffer may be confined to its thread.
+        boolean copies = data.isDirect() && scheduler.runningTask() != null;
+        while (data.hasRemaining() && phase.takesOutput() && wire.inFlight() == 0) {
+            int count = Math.min(data.remaining(), Wire.MAX_CHUNK);
+            ByteBuffer view = data.slice(data.position(), count);
+            ByteBuffer piece = copies ? ByteBuffer.wrap(Chunk.bytesOf(view)) : view;
+            scheduler.onLoop(() -> cutIfThrows(() -> {
                 written += count;
-                wire.send(data.slice(data.position(), count));
-                data.position(data.position() + count);
-            }
-        }));
+                wire.send(piece);
+            }));
+            data.position(data.position() + count);
+        }
         enqueue(data);
     }
 
