@@ -142,9 +142,15 @@ final class Host implements AutoCloseable {
     public void close() {
         if (datagramChannel.getSimpleName().startsWith("IoUring") && !group.isShuttingDown()) {
             shutDownIoUring();
+        } else if (isAtLeast(0, 21) || group.isShuttingDown()) {
+            group.shutdownGracefully(0, 60, TimeUnit.SECONDS);
         } else {
-            // Without a quiet period, the oldest 4.2 leaves its own channels open if it is running tasks just then.
-            group.shutdownGracefully(isAtLeast(0, 21) ? 0 : 1, 60_000, TimeUnit.MILLISECONDS);
+            // The oldest 4.2 closes its channels only if it polls once more, which a last task and a quiet period see
+            // to.
+            netty().submit(() -> netty().schedule(() -> {}, 1, TimeUnit.DAYS)
+                            .addListener(cancelled -> netty().execute(() -> {})))
+                    .syncUninterruptibly();
+            group.shutdownGracefully(1, 60_000, TimeUnit.MILLISECONDS);
         }
         if (!group.terminationFuture().awaitUninterruptibly(30, TimeUnit.SECONDS)) {
             throw new AssertionError("The host did not shut down");
