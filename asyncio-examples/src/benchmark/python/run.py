@@ -1,4 +1,4 @@
-"""Measures asyncio for Java beside its peers, and prints the tables of docs/performance.md.
+"""Measures asyncio for Java beside its peers, and prints the figures for docs/performance.md.
 
 `mvn -Pbenchmarks verify` runs it. After `mvn -Pbenchmarks package` it also runs by itself, on CPython 3.14.
 """
