@@ -21,6 +21,9 @@ public abstract class OwnedDriver implements Driver {
 
     private static final long TIME_SLICE = TimeUnit.MILLISECONDS.toNanos(5);
 
+    /** A shorter one can be over before the carrier has looked for other work. */
+    private static final long PAUSE = TimeUnit.MICROSECONDS.toNanos(100);
+
     private final BlockingQueue<Errand> errands = new LinkedBlockingQueue<>();
     private final Thread thread;
     private final boolean virtual;
@@ -133,8 +136,11 @@ public abstract class OwnedDriver implements Driver {
 
     /** A busy loop and its tasks hand one carrier to and fro, and the JDK would never give it to anyone else. A yield would get it right back. */
     private void shareCarrier() {
-        if (System.nanoTime() - yieldedAt >= TIME_SLICE) {
-            LockSupport.parkNanos(1);
+        long now = System.nanoTime();
+        if (now - yieldedAt >= TIME_SLICE) {
+            for (long left = PAUSE; left > 0; left = now + PAUSE - System.nanoTime()) {
+                LockSupport.parkNanos(left);
+            }
             yieldedAt = System.nanoTime();
         }
     }
