@@ -137,7 +137,7 @@ final class PinningTest {
         private static volatile boolean busy = true;
 
         public static void main(String[] arguments) throws Exception {
-            CountDownLatch spinning = new CountDownLatch(2);
+            CountDownLatch spinning = new CountDownLatch(6);
             List<Action> ways = List.of(
                     () -> {
                         while (busy) {
@@ -149,7 +149,9 @@ final class PinningTest {
                         callAgain(end);
                         await(end);
                     });
-            for (Action way : ways) {
+            // More than two, so that one is always waiting for its turn.
+            for (int i = 0; i < 6; i++) {
+                Action way = ways.get(i % 2);
                 new Thread(new FutureTask<>(() -> {
                             Virtual.run(() -> {
                                 spinning.countDown();
@@ -160,11 +162,15 @@ final class PinningTest {
                         .start();
             }
             spinning.await();
-            Virtual.run(() -> {
-                for (int i = 0; i < 20; i++) {
-                    toThread(() -> {});
-                }
-            });
+            // Which of the JDK's queues a thread's work joins is a matter of chance, so several threads try.
+            for (int i = 0; i < 10; i++) {
+                FutureTask<?> newcomer = new FutureTask<>(() -> {
+                    Virtual.run(() -> toThread(() -> {}));
+                    return null;
+                });
+                new Thread(newcomer).start();
+                newcomer.get();
+            }
             busy = false;
         }
 

@@ -1,5 +1,6 @@
 package io.asyncio.internal.scheduler;
 
+import io.asyncio.internal.jvm.CarrierTurns;
 import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Shortage;
@@ -7,9 +8,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,14 +18,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class OwnedDriver implements Driver {
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
-    private static final long TIME_SLICE = TimeUnit.MILLISECONDS.toNanos(5);
-
-    /** A shorter one can be over before the carrier has looked for other work. */
-    private static final long PAUSE = TimeUnit.MICROSECONDS.toNanos(100);
-
     private final BlockingQueue<Errand> errands = new LinkedBlockingQueue<>();
     private final Thread thread;
-    private final boolean virtual;
+    private final @Nullable CarrierTurns turns;
 
     // Made beforehand, since a lack of memory may be why the loop is closed.
     private final Errand lastErrand = new Errand(this::end);
@@ -36,14 +30,13 @@ public abstract class OwnedDriver implements Driver {
     private @Nullable LinkageError cannotRun;
     private boolean released;
     private boolean polling;
-    private long yieldedAt = System.nanoTime();
 
     @SuppressWarnings("this-escape") // The thread is not started yet.
     protected OwnedDriver(ThreadFactory threads) {
         thread = threads.newThread(this::live);
         thread.setName("asyncio-loop-" + SERIALS.incrementAndGet());
         thread.setDaemon(true);
-        virtual = VirtualThreads.isVirtual(thread);
+        turns = VirtualThreads.isVirtual(thread) ? new CarrierTurns() : null;
     }
 
     /** Handles I/O, waiting for it at most {@code nanos}: 0 is no wait, {@link Clock#NEVER} no limit. */
@@ -106,8 +99,8 @@ public abstract class OwnedDriver implements Driver {
             // loop.
             do {
                 scheduler.runReady();
-                if (virtual) {
-                    shareCarrier();
+                if (turns != null) {
+                    turns.giveWayIfDue();
                 }
                 if (!isPaced() || !scheduler.skipsPoll()) {
                     polling = true;
@@ -131,17 +124,6 @@ public abstract class OwnedDriver implements Driver {
         Throwable ruin = scheduler.causeOfRuin();
         if (ruin != null) {
             throw Failures.rethrow(ruin);
-        }
-    }
-
-    /** A busy loop and its tasks hand one carrier to and fro, and the JDK would never give it to anyone else. A yield would get it right back. */
-    private void shareCarrier() {
-        long now = System.nanoTime();
-        if (now - yieldedAt >= TIME_SLICE) {
-            for (long left = PAUSE; left > 0; left = now + PAUSE - System.nanoTime()) {
-                LockSupport.parkNanos(left);
-            }
-            yieldedAt = System.nanoTime();
         }
     }
 
