@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 
-/** Holds a kind of loop to the traces that CPython gave. conformance/README.md describes the scenarios. */
+/** Holds a kind of loop to the traces that CPython gave. src/test/conformance/README.md describes the scenarios. */
 public final class Conformance {
     private static final Gson GSON = new Gson();
     private static final int MISMATCHES_SHOWN = 10;

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** One execution of one program, on the public API alone. It mirrors {@code Run} in conformance/oracle.py. */
+/** One execution of one program, on the public API alone. It mirrors {@code Run} in src/test/conformance/oracle.py. */
 final class Interpreter {
     private static final int SWEEPS = 20;
 

@@ -20,7 +20,8 @@ final class IoRulesTest {
 
     @Test
     void everyRuleHasATaggedTestOrAReasonAndEveryTagIsARule() throws IOException {
-        String[] page = Files.readString(ROOT.resolve("docs/io-rules.md")).split("## Rules with no tagged test", -1);
+        String[] page = Files.readString(ROOT.resolve("asyncio-api/src/test/io-rules.md"))
+                .split("## Rules with no tagged test", -1);
         Set<String> covered = ids(ROW, page[1]);
         for (String module : List.of("asyncio-api", "asyncio-netty", "asyncio-examples")) {
             try (Stream<Path> files = Files.walk(ROOT.resolve(module).resolve("src/test/java"))) {

@@ -19,7 +19,7 @@ for module in api netty; do
 done
 echo "ok     two builds give the same $(wc -l < "$work/first.sums") jars"
 
-cp -r "$checkout/checks/consumer" "$work/app"
+cp -r "$checkout/.ci/checks/consumer" "$work/app"
 cd "$work/app"
 maven compile dependency:copy-dependencies -DoutputDirectory=lib
 echo "ok     the app builds, and inherits $(find lib -name '*.jar' | wc -l) jars"

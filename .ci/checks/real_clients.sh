@@ -2,7 +2,7 @@
 # Has real clients talk to the demo servers: curl to http-gateway, directly and through proxy, and redis-cli and
 # redis-benchmark to kv-server. Everything stays on loopback.
 #
-# Usage: checks/real_clients.sh asyncio-examples/target/asyncio-examples.jar
+# Usage: .ci/checks/real_clients.sh asyncio-examples/target/asyncio-examples.jar
 set -euo pipefail
 
 jar=${1:?usage: $0 EXAMPLES_JAR}

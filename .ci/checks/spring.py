@@ -1,4 +1,4 @@
-"""Drives the app of checks/spring with curl.   spring.py JAVA [JVM FLAGS]..., in that app's built folder."""
+"""Drives the app of .ci/checks/spring with curl.   spring.py JAVA [JVM FLAGS]..., in that app's built folder."""
 import json
 import socket
 import subprocess

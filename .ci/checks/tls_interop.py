@@ -1,6 +1,6 @@
 """Holds our TLS against OpenSSL's command line and CPython's ssl, in both directions and on loopback alone.
 
-    python3.14 checks/tls_interop.py asyncio-examples/target/asyncio-examples.jar [JAVA]
+    python3.14 .ci/checks/tls_interop.py asyncio-examples/target/asyncio-examples.jar [JAVA]
 
 It needs `openssl` on the PATH, and the `java` of a JDK. It makes its certificates as it runs.
 """
