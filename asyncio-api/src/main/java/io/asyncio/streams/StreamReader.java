@@ -312,18 +312,22 @@ public final class StreamReader {
      */
     public byte[] readUntil(byte[]... separators) throws IOException {
         binding.checkInTask("StreamReader.readUntil");
-        byte[][] shortestFirst = separators.clone();
-        Arrays.sort(shortestFirst, Comparator.comparingInt(separator -> separator.length));
-        if (shortestFirst.length == 0 || shortestFirst[0].length == 0) {
+        int shortest = separators.length == 0 ? 0 : Integer.MAX_VALUE;
+        int longest = 0;
+        for (byte[] separator : separators) {
+            shortest = Math.min(shortest, separator.length);
+            longest = Math.max(longest, separator.length);
+        }
+        if (shortest == 0) {
             throw new IllegalArgumentException("readUntil needs a separator, and each needs at least one byte");
         }
-        int longest = shortestFirst[shortestFirst.length - 1].length;
         for (int searched = 0; ; ) {
             int matchStart = -1;
             int matchEnd = Integer.MAX_VALUE;
-            for (byte[] separator : shortestFirst) {
+            for (byte[] separator : separators) {
                 int index = buffer.indexOf(separator, searched, matchEnd - separator.length);
-                if (index >= 0) {
+                // Of two that end together, the shorter counts.
+                if (index >= 0 && (index + separator.length < matchEnd || index > matchStart)) {
                     matchStart = index;
                     matchEnd = index + separator.length;
                 }

@@ -171,29 +171,39 @@ public final class ReadBuffer {
     /** Where {@code value} first stands at or after {@code from}, or -1. */
     public int indexOf(byte value, int from) {
         join();
-        int i = start + from;
+        int found = find(value, start + from, end);
+        return found < 0 ? -1 : found - start;
+    }
+
+    /** As {@link #indexOf(byte, int)}, by places in the array. */
+    private int find(byte value, int from, int limit) {
+        int i = from;
         // Eight bytes at a time: a match is a zero byte after the xor, and subtracting one sets its top bit.
-        for (long pattern = LOW_BITS * Byte.toUnsignedLong(value); i <= end - Long.BYTES; i += Long.BYTES) {
+        for (long pattern = LOW_BITS * Byte.toUnsignedLong(value); i <= limit - Long.BYTES; i += Long.BYTES) {
             long word = (long) WORDS.get(bytes, i) ^ pattern;
             long matches = (word - LOW_BITS) & ~word & (LOW_BITS << 7);
             if (matches != 0) {
-                return i - start + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
+                return i + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
             }
         }
-        for (; i < end; i++) {
+        for (; i < limit; i++) {
             if (bytes[i] == value) {
-                return i - start;
+                return i;
             }
         }
         return -1;
     }
 
-    /** Where {@code pattern} first begins at or after {@code from} and before {@code before}, or -1. */
-    public int indexOf(byte[] pattern, int from, int before) {
+    /** Where {@code pattern} first begins, from {@code from} to {@code latest}, or -1. */
+    public int indexOf(byte[] pattern, int from, int latest) {
         join();
-        int last = start + Math.min(before - 1, size() - pattern.length);
-        for (int i = start + from; i <= last; i++) {
-            if (bytes[i] == pattern[0] && Arrays.equals(bytes, i, i + pattern.length, pattern, 0, pattern.length)) {
+        int limit = start + Math.min(latest, size() - pattern.length) + 1;
+        for (int i = start + from; (i = find(pattern[0], i, limit)) >= 0; i++) {
+            int same = 1;
+            while (same < pattern.length && bytes[i + same] == pattern[same]) {
+                same++;
+            }
+            if (same == pattern.length) {
                 return i - start;
             }
         }

@@ -74,6 +74,7 @@ final class Receiver extends ChannelDuplexHandler {
     private long bytesRead;
     private long bytesReadAtMessage;
 
+    private boolean decoding;
     private boolean copiesInput;
     private boolean reading;
     private boolean dataReceived;
@@ -152,7 +153,12 @@ final class Receiver extends ChannelDuplexHandler {
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
         bytesRead += size;
         gathered = heldByCodecs + capacity;
-        head.fireChannelRead(raw);
+        decoding = true;
+        try {
+            head.fireChannelRead(raw);
+        } finally {
+            decoding = false;
+        }
         long before = heldByCodecs;
         codecs = codecs != null ? codecs : new CodecMemory();
         heldByCodecs = codecs.afterRead(head.pipeline(), capacity, before);
@@ -221,7 +227,9 @@ final class Receiver extends ChannelDuplexHandler {
             } else if (bytes.isReadable() || wire.keepsBoundaries()) {
                 ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
-                events.received(chunk, kit.spareForReads.is(bytes) || (!hosted && wire.isFirst()));
+                boolean inBatch = kit.spareForReads.is(bytes)
+                        || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
             }
         } finally {

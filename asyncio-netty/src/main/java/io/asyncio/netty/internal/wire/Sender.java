@@ -39,7 +39,6 @@ final class Sender {
     private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
     private final @Nullable Outlet outlet;
-    private final Resources resources;
     private final boolean sendsLater;
     private boolean guards;
 
@@ -70,7 +69,6 @@ final class Sender {
         this.events = events;
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
-        this.resources = kit.scheduler.resources();
         this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
         this.guards = kit.isOnHostsLoop();
     }
@@ -86,7 +84,7 @@ final class Sender {
         return batch != null || (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
     }
 
-    /** Whether even a send that the kernel has room for takes until the next poll. */
+    /** Whether what is in the channel's queue waits for the next poll, even if the kernel has room. */
     boolean sendsLater() {
         return sendsLater;
     }
@@ -194,7 +192,7 @@ final class Sender {
 
     void send(ByteBuffer data) {
         used = true;
-        if (isFirst() && outlet != null && mayOffer()) {
+        if (isFirst() && outlet != null && isQueueEmpty()) {
             offerBytes(data);
         }
         int end = data.limit();
@@ -257,16 +255,11 @@ final class Sender {
     /** From the head of the pipeline: returns how much of {@code message} the socket took at once, or dropped in failing. */
     long offer(Object message, long size) {
         try {
-            return size > 0 && outlet != null && mayOffer() ? outlet.write(message) : 0;
+            return size > 0 && outlet != null && isQueueEmpty() ? outlet.write(message) : 0;
         } catch (IOException failure) {
             fail(failure);
             return size;
         }
-    }
-
-    /** One batch costs io_uring less than a call for each socket, as long as another poll will come. */
-    private boolean mayOffer() {
-        return isQueueEmpty() && (!sendsLater || resources.isExiting());
     }
 
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
