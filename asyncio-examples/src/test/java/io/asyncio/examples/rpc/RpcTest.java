@@ -130,7 +130,7 @@ final class RpcTest {
                 ChildJvm client = ChildJvm.start(
                         List.of(), Main.class, "rpc", "--port", "" + server.port(), "sleep 50", "ping")) {
             assertEquals(0, client.awaitExit(), client.output());
-            assertContains(client.output(), "slept" + System.lineSeparator() + "pong");
+            assertContains(client.output(), "slept\npong");
         }
     }
 }
