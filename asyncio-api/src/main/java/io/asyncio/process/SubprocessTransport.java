@@ -29,6 +29,8 @@ public interface SubprocessTransport {
     /**
      * As {@link #terminate}, with a signal such as {@code "SIGHUP"}. The JVM cannot send it, so the shell's
      * {@code kill} does; the future is done when it has.
+     *
+     * @throws UnsupportedOperationException on Windows
      */
     Future<@Nullable Void> sendSignal(String signal);
 

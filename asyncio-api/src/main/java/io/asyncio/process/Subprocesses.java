@@ -1,10 +1,8 @@
 package io.asyncio.process;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.Future;
 import io.asyncio.internal.flow.StreamFailures;
-import io.asyncio.internal.pipe.Launching;
+import io.asyncio.internal.pipe.Shell;
 import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.net.ProtocolFactory;
 import java.io.IOException;
@@ -38,7 +36,7 @@ public final class Subprocesses {
      * kills it if it has started.
      *
      * @param command the program, and then its arguments. Unless it has a slash, the program is looked up on the
-     *     child's {@code PATH}, or on this JVM's if the child has none.
+     *     child's {@code PATH}, or on this JVM's if the child has none. On Windows it is always this JVM's.
      * @throws IOException if it is missing or cannot be executed
      * @throws IllegalArgumentException if the command or a variable has a character that this JVM's locale lacks
      */
@@ -55,11 +53,13 @@ public final class Subprocesses {
     }
 
     /**
-     * Suspends as {@link #createSubprocessExec(List, SubprocessOptions)} does, until {@code /bin/sh} has started on
-     * {@code script}. Never build a script from untrusted text.
+     * Suspends as {@link #createSubprocessExec(List, SubprocessOptions)} does, until the system's shell has started on
+     * {@code script}. That is {@code /bin/sh}, or on Windows {@code cmd.exe}. Never build a script from untrusted text.
+     *
+     * @throws IllegalArgumentException on Windows, if the script has more than one line
      */
     public static Subprocess createSubprocessShell(String script, SubprocessOptions options) throws IOException {
-        return createSubprocessExec(shellCommand(script), options);
+        return createSubprocessExec(Shell.commandFor(script), options);
     }
 
     /** As {@link #subprocessExec(ProtocolFactory, List, SubprocessOptions)}. The child has three pipes. */
@@ -83,13 +83,9 @@ public final class Subprocesses {
         return subprocessShell(factory, script, SubprocessOptions.DEFAULT);
     }
 
-    /** As {@link #subprocessExec(ProtocolFactory, List, SubprocessOptions)}, for a script of {@code /bin/sh}. */
+    /** As {@link #subprocessExec(ProtocolFactory, List, SubprocessOptions)}, for a script of the shell. */
     public static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> subprocessShell(
             ProtocolFactory<P> factory, String script, SubprocessOptions options) {
-        return subprocessExec(factory, shellCommand(script), options);
-    }
-
-    private static List<String> shellCommand(String script) {
-        return List.of(Launching.SHELL, "-c", requireNonNull(script, "script"));
+        return subprocessExec(factory, Shell.commandFor(script), options);
     }
 }

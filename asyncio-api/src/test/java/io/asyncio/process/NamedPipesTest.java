@@ -1,48 +1,77 @@
 package io.asyncio.process;
 
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
+import io.asyncio.support.OtherSystem;
 import io.asyncio.support.Virtual;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
+@Needs(POSIX)
 final class NamedPipesTest extends OnAnyLoop {
     static final class TwoChildren {
         public static void main(String[] arguments) throws Exception {
+            Stream.of(arguments).map(OtherSystem::valueOf).forEach(OtherSystem::pretend);
             Virtual.run(() -> {
                 assertThrows(
                         IOException.class,
                         () -> Subprocesses.createSubprocessExec(List.of("./missing"), SubprocessOptions.PIPES));
-                SubprocessResult result = Subprocesses.createSubprocessShell(
-                                "cat; printf err >&2", SubprocessOptions.PIPES)
+                SubprocessResult result = Subprocesses.createSubprocessExec(
+                                List.of("/bin/sh", "-c", "cat; printf err >&2"), SubprocessOptions.PIPES)
                         .communicate(bytes("out"));
                 System.out.println(text(result.stdout()) + " and " + text(result.stderr()));
             });
         }
     }
 
-    private static void assertChildrenRunWith(Path temporary) throws Exception {
-        try (ChildJvm jvm = ChildJvm.start(List.of("-Djava.io.tmpdir=" + temporary), TwoChildren.class)) {
+    @TempDir
+    Path temporary;
+
+    private static void assertChildrenRun(Map<String, String> variables, Path temporary, String... system)
+            throws Exception {
+        List<String> flags = List.of("-Djava.io.tmpdir=" + temporary);
+        try (ChildJvm jvm = ChildJvm.start(variables, flags, TwoChildren.class, system)) {
             assertEquals(0, jvm.awaitExit(), jvm.output());
             assertTrue(jvm.output().contains("out and err"), jvm.output());
         }
     }
 
     @Test
-    void nothingStaysInTheTemporaryDirectory(@TempDir Path temporary) throws Exception {
-        assertChildrenRunWith(temporary);
+    void nothingStaysInTheTemporaryDirectory() throws Exception {
+        assertChildrenRun(Map.of(), temporary);
+        assertChildrenRun(Map.of(), temporary, "MAC");
         assertEquals(List.of(), List.of(temporary.toFile().list()));
     }
 
     @Test
-    void pipesWorkWithoutATemporaryDirectory(@TempDir Path parent) throws Exception {
-        assertChildrenRunWith(parent.resolve("missing"));
+    void pipesWorkWithoutATemporaryDirectory() throws Exception {
+        assertChildrenRun(Map.of(), temporary.resolve("missing"));
+        assertChildrenRun(Map.of(), temporary.resolve("missing"), "MAC");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void pipesWorkThoughMkfifoMakesOnlyShortcutsAsGitBashsDoes(OtherSystem system, @TempDir Path tools)
+            throws Exception {
+        OtherSystemsTest.script(tools.resolve("mkfifo"), ": > \"$0.ran\"; for name; do : > \"$name.lnk\"; done");
+
+        assertChildrenRun(Map.of("PATH", tools + ":" + System.getenv("PATH")), temporary, system.name());
+
+        assertEquals(List.of(), List.of(temporary.toFile().list()));
+        assertEquals(system != OtherSystem.WINDOWS, Files.exists(tools.resolve("mkfifo.ran")));
     }
 }

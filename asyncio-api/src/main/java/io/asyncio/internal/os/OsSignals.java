@@ -61,7 +61,7 @@ public final class OsSignals {
 
     private static Taken take(String name, Map<Object, Runnable> listeners) {
         String refusal = "SIG" + name + " cannot have a handler: the system or the JVM keeps it for itself."
-                + " SIGHUP, SIGINT, SIGTERM, SIGUSR1 and SIGWINCH are among those that can";
+                + " SIGINT and SIGTERM can, and on Unix so can SIGHUP, SIGUSR1, SIGWINCH and others";
         if (FATAL_TO_THE_JVM.contains(name)) {
             throw new IllegalArgumentException(refusal);
         }
@@ -87,7 +87,7 @@ public final class OsSignals {
             return reflectively(() -> signalType().getConstructor(String.class).newInstance(shortName(name)));
         } catch (IllegalArgumentException unknown) {
             throw new IllegalArgumentException(
-                    "This system has no signal '" + name + "'; give a name such as \"SIGTERM\" or \"HUP\"", unknown);
+                    "This system has no signal '" + name + "'; give a name such as \"SIGTERM\" or \"INT\"", unknown);
         }
     }
 

@@ -1,5 +1,6 @@
 package io.asyncio.internal.pipe;
 
+import io.asyncio.internal.os.Platform;
 import java.io.File;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -10,21 +11,17 @@ import java.util.Locale;
 
 /** Keeps a {@link ProcessBuilder} from starting, in silence, something other than what it was asked for. */
 public final class Launching {
-    public static final String SHELL = "/bin/sh";
-
     /** What the JDK encodes a command and its environment in. Windows takes them as they are. */
     private static final Charset ENCODING = Runtime.version().feature() == 17
             ? Charset.defaultCharset()
             : Charset.forName(System.getProperty("sun.jnu.encoding"));
-
-    private static final boolean IS_UNIX = File.separatorChar == '/';
 
     private Launching() {}
 
     /** The JDK would put a '?' for a character that it cannot encode, and to a shell that is a wildcard. */
     public static void checkEncodable(String subject, String text) {
         CharsetEncoder encoder = ENCODING.newEncoder();
-        if (IS_UNIX && !encoder.canEncode(text)) {
+        if (!Platform.IS_WINDOWS && !encoder.canEncode(text)) {
             int character = text.codePoints()
                     .filter(point -> !encoder.canEncode(Character.toString(point)))
                     .findFirst()
@@ -43,8 +40,11 @@ public final class Launching {
     static void findProgram(ProcessBuilder builder) throws IOException {
         List<String> command = new ArrayList<>(builder.command());
         String program = command.get(0);
+        if (program.equals(Shell.PROGRAM)) {
+            Shell.checkIsThere("run a script", "start the program itself, with createSubprocessExec");
+        }
         String path = builder.environment().get("PATH");
-        if (!IS_UNIX || program.contains("/") || path == null || path.equals(System.getenv("PATH"))) {
+        if (Platform.IS_WINDOWS || program.contains("/") || path == null || path.equals(System.getenv("PATH"))) {
             return;
         }
         for (String entry : path.split(":", -1)) {

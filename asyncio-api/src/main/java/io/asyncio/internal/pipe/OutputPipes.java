@@ -1,9 +1,11 @@
 package io.asyncio.internal.pipe;
 
+import io.asyncio.internal.os.Platform;
 import java.io.Closeable;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -35,10 +37,13 @@ final class OutputPipes implements Closeable {
 
     /** One for each descriptor; or null where the system offers no way. */
     static @Nullable OutputPipes tryMake(Set<Integer> descriptors) throws InterruptedException, IOException {
+        if (Platform.IS_WINDOWS) {
+            return null;
+        }
         OutputPipes pipes = null;
         try {
-            if (Files.isDirectory(PROCESSES.resolve("self/fd"))) {
-                Process idle = new ProcessBuilder(Launching.SHELL, "-c", "read line").start();
+            if (Platform.IS_LINUX && Files.isDirectory(PROCESSES.resolve("self/fd"))) {
+                Process idle = new ProcessBuilder(Shell.commandFor("read line")).start();
                 pipes = new OutputPipes(PROCESSES.resolve(idle.pid() + "/fd"));
                 pipes.borrowFrom(idle);
             } else {
@@ -66,11 +71,10 @@ final class OutputPipes implements Closeable {
     }
 
     private void makeNamed(Set<Integer> descriptors) throws IOException, InterruptedException {
-        scaffold.add(() -> Files.deleteIfExists(directory));
+        scaffold.add(this::removeDirectory);
         List<String> command = new ArrayList<>(List.of("mkfifo"));
         for (int fd : descriptors) {
             command.add(pathOf(fd).toString());
-            scaffold.add(0, () -> Files.deleteIfExists(pathOf(fd)));
         }
         Process mkfifo = new ProcessBuilder(command)
                 .redirectErrorStream(true)
@@ -83,6 +87,16 @@ final class OutputPipes implements Closeable {
         for (int fd : descriptors) {
             scaffold.add(0, FileChannel.open(pathOf(fd), StandardOpenOption.READ, StandardOpenOption.WRITE));
         }
+    }
+
+    /** With whatever is in it: an imitation of {@code mkfifo}, such as Git Bash's, makes files of other names. */
+    private void removeDirectory() throws IOException {
+        try (DirectoryStream<Path> files = Files.newDirectoryStream(directory)) {
+            for (Path file : files) {
+                Files.delete(file);
+            }
+        }
+        Files.delete(directory);
     }
 
     FileChannel openReadEnd(int fd) throws IOException {
