@@ -6,6 +6,8 @@ import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
+import static io.asyncio.support.Facility.LINUX;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -23,6 +25,7 @@ import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.epoll.EpollServerDomainSocketChannel;
 import io.netty.channel.socket.nio.NioServerDomainSocketChannel;
@@ -36,11 +39,13 @@ import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.UnixDomainSocketAddress;
 import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -148,6 +153,7 @@ final class UnixSocketTest {
     @ParameterizedTest
     @EnumSource
     @Tag("S14")
+    @Needs(LINUX)
     void aStaleFileIsReplaced(IoBackend backend) throws Exception {
         ServerSocketChannel.open(StandardProtocolFamily.UNIX)
                 .bind(UnixDomainSocketAddress.of(path))
@@ -170,6 +176,26 @@ final class UnixSocketTest {
         });
     }
 
+    @Test
+    @Tag("S14")
+    @Needs(POSIX)
+    void aBusyServersFileIsNot() throws Exception {
+        var address = UnixDomainSocketAddress.of(path);
+        try (var busy = ServerSocketChannel.open(StandardProtocolFamily.UNIX).bind(address, 1)) {
+            // A client that has left keeps its place until it is accepted.
+            assertThrows(SocketException.class, () -> {
+                for (int i = 0; i < 1000; i++) {
+                    try (SocketChannel client = SocketChannel.open(StandardProtocolFamily.UNIX)) {
+                        client.configureBlocking(false);
+                        client.connect(address);
+                    }
+                }
+            });
+            run(IoBackend.NIO, () -> assertThrows(BindException.class, () -> saying("never")));
+            assertTrue(Files.exists(path));
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     @Tag("S14")
@@ -182,6 +208,7 @@ final class UnixSocketTest {
     @ParameterizedTest
     @EnumSource
     @Tag("S14")
+    @Needs(POSIX)
     void closingRemovesItsOwnFileAndNoOther(IoBackend backend) throws Exception {
         run(backend, () -> {
             Server old = saying("old");
@@ -203,6 +230,7 @@ final class UnixSocketTest {
 
     @ParameterizedTest
     @EnumSource
+    @Needs(LINUX)
     void aPathThatIsMissingOrTooLongIsNamed(IoBackend backend) throws Exception {
         run(backend, () -> {
             assertSays(assertThrows(SocketException.class, this::hear), "No such file");

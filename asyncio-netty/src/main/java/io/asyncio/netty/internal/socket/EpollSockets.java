@@ -2,6 +2,7 @@ package io.asyncio.netty.internal.socket;
 
 import io.asyncio.netty.internal.repair.DatagramRoom;
 import io.netty.channel.Channel;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.epoll.EpollDatagramChannel;
 import io.netty.channel.epoll.EpollDomainSocketChannel;
@@ -53,9 +54,9 @@ final class EpollSockets extends NativeSockets {
     }
 
     @Override
-    public int datagramRoom(DatagramChannel channel) {
-        return DatagramRoom.LARGEST_DATAGRAM
-                + ((EpollDatagramChannel) channel).config().getMaxDatagramPayloadSize();
+    public RecvByteBufAllocator datagramAllocator(DatagramChannel channel) {
+        return Sockets.withRoomFor(DatagramRoom.LARGEST_DATAGRAM
+                + ((EpollDatagramChannel) channel).config().getMaxDatagramPayloadSize());
     }
 
     private static InternetProtocolFamily familyOf(SocketAddress address) {

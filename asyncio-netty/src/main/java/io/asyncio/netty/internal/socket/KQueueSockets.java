@@ -1,6 +1,8 @@
 package io.asyncio.netty.internal.socket;
 
+import io.asyncio.netty.internal.repair.KQueueEmptyDatagrams;
 import io.netty.channel.Channel;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.kqueue.KQueueDatagramChannel;
 import io.netty.channel.kqueue.KQueueDomainSocketChannel;
@@ -42,5 +44,10 @@ final class KQueueSockets extends NativeSockets {
     @Override
     public DatagramChannel newDatagram(InetSocketAddress local, boolean connected) {
         return new KQueueDatagramChannel();
+    }
+
+    @Override
+    public RecvByteBufAllocator datagramAllocator(DatagramChannel channel) {
+        return new KQueueEmptyDatagrams(channel, super.datagramAllocator(channel));
     }
 }

@@ -27,7 +27,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoop;
-import io.netty.channel.FixedRecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.util.NetUtil;
@@ -56,8 +55,6 @@ import org.jspecify.annotations.Nullable;
  * global thread that holds up the JVM's exit.
  */
 public final class NettyNetwork implements Network {
-    private static final int DATAGRAMS_PER_POLL = 16;
-
     private final WireKit kit;
     private final EventLoop netty;
     private @Nullable Sockets sockets;
@@ -276,11 +273,7 @@ public final class NettyNetwork implements Network {
             throws IOException {
         DatagramChannelWire wire = new DatagramChannelWire(kit);
         prepare(channel, () -> {
-            // By default Netty cuts datagrams to 2048 bytes, without a word.
-            int room = sockets().datagramRoom(channel);
-            channel.config()
-                    .setRecvByteBufAllocator(
-                            new FixedRecvByteBufAllocator(room).maxMessagesPerRead(DATAGRAMS_PER_POLL));
+            channel.config().setRecvByteBufAllocator(sockets().datagramAllocator(channel));
             channel.config().setBroadcast(options.broadcast());
             reusePortIf(options.reusePort(), channel);
             SocketOptions.set(channel, options.socketOptions());

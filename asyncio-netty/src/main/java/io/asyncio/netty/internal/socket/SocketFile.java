@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.socket;
 
+import io.asyncio.internal.os.Platform;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -14,7 +15,10 @@ import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** The file of a Unix server. */
+/**
+ * The file of a Unix server. On Linux a refused connect shows that its server has gone. Other systems also refuse while
+ * a live server's backlog is full, so there only an {@link OwnerNote} can show it.
+ */
 final class SocketFile {
     private static final int TYPE_BITS = 0xF000;
     private static final int SOCKET = 0xC000;
@@ -26,7 +30,11 @@ final class SocketFile {
     /** The file that a bind has just made. */
     SocketFile(Path path) throws IOException {
         this.path = path;
-        this.identity = attributes(path).fileKey();
+        BasicFileAttributes made = attributes(path);
+        this.identity = made.fileKey();
+        if (!Platform.IS_LINUX) {
+            OwnerNote.write(path, made);
+        }
     }
 
     /** Removes the file of a server that has gone, and refuses any other. */
@@ -39,15 +47,26 @@ final class SocketFile {
         } catch (NoSuchFileException free) {
             return;
         }
-        // Only a connect can tell. A live server sees a client that leaves at once.
+        if (Platform.IS_LINUX) {
+            if (isListening(address)) {
+                throw new BindException("Address already in use by a running server");
+            }
+        } else if (!OwnerNote.showsOwnerGone(path, attributes(path))) {
+            throw new BindException("Address already in use, perhaps by a running server, which this system cannot"
+                    + " rule out; if there is none, delete the file");
+        }
+        Files.deleteIfExists(path);
+    }
+
+    /** A live server sees a client that leaves at once. With a full backlog the connect fails in another way. */
+    private static boolean isListening(UnixDomainSocketAddress address) throws IOException {
         try (SocketChannel probe = SocketChannel.open(StandardProtocolFamily.UNIX)) {
             probe.configureBlocking(false);
             probe.connect(address);
+            return true;
         } catch (ConnectException nobodyListens) {
-            Files.deleteIfExists(path);
-            return;
+            return false;
         }
-        throw new BindException("Address already in use by a running server");
     }
 
     private static boolean isSocket(Path path) throws IOException {
@@ -68,6 +87,10 @@ final class SocketFile {
         removed = true;
         try {
             if (Objects.equals(attributes(path).fileKey(), identity)) {
+                if (!Platform.IS_LINUX) {
+                    // First, while the socket's file still keeps a successor from writing its own.
+                    OwnerNote.remove(path);
+                }
                 Files.delete(path);
             }
         } catch (IOException goneOrOutOfReach) {

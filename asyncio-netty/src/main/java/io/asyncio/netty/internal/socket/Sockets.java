@@ -5,6 +5,8 @@ import io.asyncio.netty.internal.repair.NettyVersion;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.EventLoop;
+import io.netty.channel.FixedRecvByteBufAllocator;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import java.io.IOException;
@@ -18,6 +20,8 @@ import java.net.UnixDomainSocketAddress;
  * and Netty would turn 0.0.0.0 into a socket that also listens on every IPv6 address.
  */
 interface Sockets {
+    int DATAGRAMS_PER_POLL = 16;
+
     Channel newClient(SocketAddress remote) throws IOException;
 
     ServerChannel newServer(SocketAddress local) throws IOException;
@@ -31,9 +35,13 @@ interface Sockets {
 
     DatagramChannel newDatagram(InetSocketAddress local, boolean connected) throws IOException;
 
-    /** What one read of {@code channel} needs. */
-    default int datagramRoom(DatagramChannel channel) {
-        return DatagramRoom.LARGEST_DATAGRAM;
+    /** What lets {@code channel} read every datagram whole. Netty's default cuts them to 2048 bytes, without a word. */
+    default RecvByteBufAllocator datagramAllocator(DatagramChannel channel) {
+        return withRoomFor(DatagramRoom.LARGEST_DATAGRAM);
+    }
+
+    static RecvByteBufAllocator withRoomFor(int bytes) {
+        return new FixedRecvByteBufAllocator(bytes).maxMessagesPerRead(DATAGRAMS_PER_POLL);
     }
 
     ChannelOption<Boolean> reusePort();

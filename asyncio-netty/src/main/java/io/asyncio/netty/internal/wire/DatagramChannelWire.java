@@ -4,6 +4,7 @@ import io.asyncio.internal.backend.DatagramWire;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.os.Platform;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
@@ -57,8 +58,13 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
             sendEmptyFromTwin(recipient);
         } else {
             ByteBuf content = sender.allocate(data.length).writeBytes(data);
-            sender.send(new DatagramPacket(content, recipient), data.length, true);
+            sender.send(takesRecipient() ? new DatagramPacket(content, recipient) : content, data.length, true);
         }
+    }
+
+    /** On the BSDs a connected socket refuses a send that names an address, even its peer's. The JDK leaves it out. */
+    private boolean takesRecipient() {
+        return Platform.IS_LINUX || remoteAddress == null || channel() instanceof NioDatagramChannel;
     }
 
     /** A connected JDK socket claims to send an empty datagram, and does not. An unconnected one at its address does. */

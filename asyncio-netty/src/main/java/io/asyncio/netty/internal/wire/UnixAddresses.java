@@ -2,6 +2,7 @@ package io.asyncio.netty.internal.wire;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.asyncio.internal.os.Platform;
 import io.netty.channel.unix.DomainSocketAddress;
 import java.net.SocketAddress;
 import java.net.SocketException;
@@ -10,8 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Converts between the JDK's Unix addresses, which users see, and those of Netty's native back ends. */
 public final class UnixAddresses {
-    /** What the JDK allows on Linux. */
-    private static final int LONGEST_PATH = 106;
+    /** What the JDK allows. The BSDs have less room. */
+    private static final int LONGEST_PATH = Platform.IS_LINUX || Platform.IS_WINDOWS ? 106 : 102;
 
     private UnixAddresses() {}
 
