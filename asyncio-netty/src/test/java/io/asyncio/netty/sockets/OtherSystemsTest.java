@@ -1,5 +1,8 @@
 package io.asyncio.netty.sockets;
 
+import java.nio.channels.DatagramChannel;
+import java.net.StandardSocketOptions;
+import java.net.InetSocketAddress;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.support.Facility.LINUX;
@@ -37,7 +40,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Sockets on a pretended macOS. */
+/** Sockets on a pretended macOS or Windows. */
 @Needs(LINUX)
 final class OtherSystemsTest {
     @TempDir
@@ -151,5 +154,24 @@ final class OtherSystemsTest {
     void aConnectedNativeSocketSendsWithoutNamingItsPeer() throws Exception {
         assumeTrue(IoBackend.EPOLL.isAvailable());
         assertSucceeds(SendsWhileConnected.class);
+    }
+
+    @Test
+    @Tag("D1")
+    void anEmptyDatagramThatCannotBeSentIsAnErrorWithTheWayRoundIt() throws Exception {
+        // A socket that shares only its port keeps others from the address, as every socket does on Windows.
+        try (DatagramChannel other = DatagramChannel.open(StandardProtocolFamily.INET)) {
+            other.setOption(StandardSocketOptions.SO_REUSEPORT, true).bind(new InetSocketAddress("127.0.0.1", 0));
+            int port = other.socket().getLocalPort();
+            DatagramOptions options = DatagramOptions.local("127.0.0.1", port).withRemote("127.0.0.1", port).withReusePort(true);
+            Asyncio.run(() -> {
+                try (DatagramStream client = Streams.openDatagram(options)) {
+                    assertFails(IOException.class, "open it with DatagramOptions.local", () -> {
+                        client.send(new byte[0]);
+                        client.receive();
+                    });
+                }
+            });
+        }
     }
 }

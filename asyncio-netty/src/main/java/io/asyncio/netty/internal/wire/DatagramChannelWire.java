@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import java.net.SocketException;
 import io.asyncio.internal.backend.DatagramWire;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
@@ -79,7 +80,9 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
                     .bind(localAddress)
                     .send(ByteBuffer.allocate(0), recipient);
         } catch (IOException failure) {
-            exceptionCaught(ctx, failure);
+            // Windows lets no second socket have the address.
+            exceptionCaught(ctx, new SocketException("Cannot send an empty datagram from a connected endpoint here ("
+                    + failure.getMessage() + "); open it with DatagramOptions.local, and name the recipient").initCause(failure));
         } finally {
             channel().config().setReuseAddress(reusable);
         }
