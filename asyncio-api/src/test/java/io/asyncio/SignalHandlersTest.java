@@ -1,5 +1,7 @@
 package io.asyncio;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.toThread;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@Needs(POSIX)
 final class SignalHandlersTest {
     /** Each of these programs waits until its standard input ends, or a signal ends it. */
     private static void announceAndWait(String text) throws IOException {

@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
@@ -48,6 +50,7 @@ public interface CutContract extends Contract {
 
     @Test
     @Tag("E1")
+    @Needs(LINUX)
     default void aResetSendsWhatItCanAndThenCutsBothSides() throws Exception {
         StreamReaderProtocol stream = new StreamReaderProtocol(new StreamReader());
         withPair(new Recorder().around(stream), new Recorder(), (near, far) -> {
@@ -90,6 +93,7 @@ public interface CutContract extends Contract {
 
     @Test
     @Tag("E3")
+    @Needs(LINUX)
     default void aCallbackThatEndsItsOutputAndThenThrowsStillCuts() throws Exception {
         withPair((near, far) -> {
             var reports = Steps.catchReports();

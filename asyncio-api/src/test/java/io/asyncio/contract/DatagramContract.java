@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
@@ -85,6 +87,7 @@ public interface DatagramContract extends Contract {
 
     @Test
     @Tag("D1")
+    @Needs(POSIX)
     default void theSmallestAndLargestDatagramsPassWholeBothWays() throws Exception {
         run(() -> {
             Endpoint server = Endpoint.unconnected();

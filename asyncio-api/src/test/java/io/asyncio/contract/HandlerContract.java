@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -57,6 +59,7 @@ public interface HandlerContract extends Contract {
 
     @Test
     @Tag("S7")
+    @Needs(LINUX)
     default void aHandlerThatThrowsIsReportedAndTheServerGoesOn() throws Exception {
         run(() -> {
             var reports = catchReports();

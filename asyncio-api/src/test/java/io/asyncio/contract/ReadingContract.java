@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.contract.Steps.*;
@@ -190,6 +192,7 @@ public interface ReadingContract extends Contract {
 
     @Test
     @Tag("R6")
+    @Needs(LINUX)
     default void aResetWaitsBehindAPause() throws Exception {
         assumeTrue(fixture().resets());
         withPair((near, far) -> {
@@ -210,6 +213,7 @@ public interface ReadingContract extends Contract {
 
     @Test
     @Tag("R7")
+    @Needs(LINUX)
     default void aResetComesAfterTheDataAndIsNoEof() throws Exception {
         assumeTrue(fixture().resets());
         withPair((near, far) -> {

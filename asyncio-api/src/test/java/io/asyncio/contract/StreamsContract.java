@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -138,6 +140,7 @@ public interface StreamsContract extends Contract {
 
     @Test
     @Tag("M6")
+    @Needs(LINUX)
     default void bytesThatCameBeforeAResetAreReadBeforeIt() throws Exception {
         assumeTrue(fixture().resets());
         withStream((reader, writer, far) -> {

@@ -1,5 +1,7 @@
 package io.asyncio.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
@@ -146,6 +148,7 @@ public interface WritingContract extends Contract {
 
     @Test
     @Tag("W8")
+    @Needs(LINUX)
     default void aReplyThatCameBeforeAFailedWriteIsStillRead() throws Exception {
         assumeTrue(fixture().resets());
         withPair(new Recorder().paused(), new Recorder(), (near, far) -> {

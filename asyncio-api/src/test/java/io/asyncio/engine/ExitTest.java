@@ -1,5 +1,8 @@
 package io.asyncio.engine;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -63,7 +66,7 @@ final class ExitTest {
 
     @ParameterizedTest
     @CsvSource({"INT, 130", "TERM, 143"})
-    @EnabledOnOs(OS.LINUX)
+    @Needs(POSIX)
     @Tag("A5")
     @Tag("A6")
     void aSignalCancelsMainAndTheJvmWaitsForTheCleanUpAndItsReports(String signal, int exitCode) throws Exception {
@@ -101,7 +104,7 @@ final class ExitTest {
     }
 
     @Test
-    @EnabledOnOs(OS.LINUX)
+    @Needs(POSIX)
     void aRunnerMayLeaveSignalsToItsHost() throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of(), LeavesSignals.class)) {
             child.awaitOutput("ready");
@@ -126,7 +129,7 @@ final class ExitTest {
     }
 
     @Test
-    @EnabledOnOs(OS.LINUX)
+    @Needs(POSIX)
     void aSignalStopsRunForeverAndACallerThatLingersDoesNotHoldTheJvm() throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of(), RunsForever.class)) {
             child.awaitOutput("ready");
@@ -172,6 +175,7 @@ final class ExitTest {
     }
 
     private static boolean ignoresSigint(long pid) throws IOException {
+        LINUX.assume();
         return Files.readAllLines(Path.of("/proc/" + pid + "/status")).stream()
                 .filter(line -> line.startsWith("SigIgn:"))
                 .anyMatch(line -> (Character.digit(line.charAt(line.length() - 1), 16) & 2) != 0);

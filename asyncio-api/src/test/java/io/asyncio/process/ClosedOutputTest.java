@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.until;
@@ -12,6 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A child whose output nobody reads any more finds that out as it would with any pipe. */
+@Needs(POSIX)
 final class ClosedOutputTest extends OnAnyLoop {
     private static final class Child implements SubprocessProtocol {
         final AsyncEvent stderrLost = new AsyncEvent();

@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
@@ -20,6 +22,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Needs(POSIX)
 final class EndOfRunTest extends OnAnyLoop {
     private final List<Subprocess> started = new ArrayList<>();
 

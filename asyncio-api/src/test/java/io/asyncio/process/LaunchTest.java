@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
@@ -7,7 +9,7 @@ import static io.asyncio.process.Subprocesses.createSubprocessShell;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static org.junit.jupiter.api.condition.OS.LINUX;
+import static io.asyncio.support.Facility.LINUX;
 
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.support.Virtual;
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The child that starts is the one that was asked for. */
+@Needs(POSIX)
 final class LaunchTest extends OnAnyLoop {
     @TempDir
     Path directory;
@@ -32,7 +35,7 @@ final class LaunchTest extends OnAnyLoop {
     }
 
     @Test
-    @EnabledOnOs(LINUX)
+    @Needs(LINUX)
     void aCharacterThatTheLocaleLacksDoesNotBecomeAWildcard() throws Exception {
         Path bystander = Files.createFile(directory.resolve("x"));
         List<String> command = List.of(
@@ -64,8 +67,7 @@ final class LaunchTest extends OnAnyLoop {
     @Test
     void theProgramIsLookedUpOnTheChildsPath() throws Exception {
         Path program = Files.createDirectory(directory.resolve("bin")).resolve("echo");
-        Files.writeString(program, "#!/bin/sh\nprintf 'our own %s' \"$1\"\n");
-        Files.setPosixFilePermissions(program, PosixFilePermissions.fromString("rwx------"));
+        OtherSystemsTest.script(program, "printf 'our own %s' \"$1\"");
         Files.createFile(directory.resolve("echo"));
         run(() -> {
             for (String path : List.of(directory + ":" + program.getParent(), "bin")) {

@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -66,6 +68,7 @@ final class PipesTest extends OnAnyLoop {
 
     @Test
     @Tag("P8")
+    @Needs(POSIX)
     void aWritePipeLearnsOfItsReadersCloseAtTheNextWrite() throws Exception {
         Pipe pipe = Pipe.open();
         run(() -> {

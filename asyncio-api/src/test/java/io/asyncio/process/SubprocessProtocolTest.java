@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.process.Subprocesses.subprocessExec;
@@ -20,6 +22,7 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Needs(POSIX)
 final class SubprocessProtocolTest extends OnAnyLoop {
     private static class Recorder implements SubprocessProtocol {
         final List<String> events = new ArrayList<>();

@@ -1,5 +1,7 @@
 package io.asyncio.process;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
@@ -33,6 +35,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
+@Needs(POSIX)
 public class SubprocessTest extends OnAnyLoop {
     private static final int MEGABYTE = 1 << 20;
 

@@ -1,5 +1,7 @@
 package io.asyncio.sockets;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.gather;
@@ -181,6 +183,7 @@ public class SockCallsTest extends WithChannels {
     }
 
     @Test
+    @Needs(LINUX)
     void aRefusedConnectNamesTheAddress() throws Exception {
         run(() -> {
             var deaf = (InetSocketAddress)

@@ -17,7 +17,7 @@ public enum Facility {
     LOOPBACK_ALIASES,
 
     /**
-     * Linux's own ways: {@code /proc}, a JVM whose encoding follows the locale, a full backlog that ignores a connect,
+     * Linux's own ways: {@code /proc}, a JVM whose encoding follows the locale, which connects are ignored and which refused,
      * and a reset that leaves earlier bytes readable.
      */
     LINUX;

@@ -1,5 +1,7 @@
 package io.asyncio.testing;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.contract.Steps.bytes;
@@ -103,6 +105,7 @@ final class UntoldTest extends OnAnyLoop {
 
     @Test
     @Tag("E6")
+    @Needs(POSIX)
     void aWriteToAChildThatHasGoneIsToldOrReported(Logs logs) throws Exception {
         run(() -> {
             for (boolean asks : new boolean[] {true, false}) {

@@ -1,5 +1,6 @@
 package io.asyncio.examples;
 
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -69,7 +70,8 @@ final class MainTest {
                         succeeds("echo-client --style " + style + " --port " + server.port() + clientOptions
                                 + " héllo"));
             }
-            server.jvm().process().destroy();
+            POSIX.assume();
+server.jvm().process().destroy();
             server.jvm().awaitExit();
             assertTrue(server.jvm().output().contains("Stopped"), server.jvm().output());
         }

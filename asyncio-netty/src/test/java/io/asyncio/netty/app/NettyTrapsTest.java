@@ -1,5 +1,7 @@
 package io.asyncio.netty.app;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -99,7 +101,7 @@ final class NettyTrapsTest {
     }
 
     @Test
-    @EnabledOnOs(OS.LINUX)
+    @Needs(POSIX)
     @Tag("A6")
     void sigtermLetsAsyncioRunCleanUp() throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of(), Waits.class)) {

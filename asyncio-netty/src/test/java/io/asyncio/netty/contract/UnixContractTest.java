@@ -1,5 +1,7 @@
 package io.asyncio.netty.contract;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.POSIX;
 import io.asyncio.contract.EndOfRunContract;
 import io.asyncio.contract.Fixture;
 import io.asyncio.contract.SocketContract;
@@ -14,6 +16,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass
 @EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+@Needs(POSIX)
 record UnixContractTest(IoBackend backend) implements SocketContract, EndOfRunContract {
     private static final AtomicLong NAMES = new AtomicLong();
 

@@ -1,5 +1,7 @@
 package io.asyncio.netty.embedding;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
@@ -252,6 +254,7 @@ final class MessageStreamTest {
     }
 
     @Test
+    @Needs(LINUX)
     void aMessageOfTheWrongTypeIsNamedInEitherDirection(Logs logs) throws Exception {
         try (Host host = Host.start();
                 Peer peer = Peer.connect(host.serve(pipeline ->

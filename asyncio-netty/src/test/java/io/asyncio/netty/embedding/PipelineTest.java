@@ -1,5 +1,7 @@
 package io.asyncio.netty.embedding;
 
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.netty.embedding.Peer.bytes;
 import static io.asyncio.netty.embedding.Peer.text;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -239,6 +241,7 @@ final class PipelineTest {
     }
 
     @Test
+    @Needs(LINUX)
     void aMessageOfTheWrongTypeIsNamedAndReleased(Logs logs) throws Exception {
         Echo echo = new Echo();
         try (Host host = Host.start();

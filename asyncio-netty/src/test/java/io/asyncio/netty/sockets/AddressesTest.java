@@ -1,5 +1,8 @@
 package io.asyncio.netty.sockets;
 
+import static io.asyncio.support.Facility.LINUX;
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LOOPBACK_ALIASES;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -41,7 +44,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** The names are in the tests' hosts file: two.test is 127.0.0.2 and then 127.0.0.1; both.test is ::1 and 127.0.0.1. */
-@EnabledOnOs(value = OS.LINUX, disabledReason = "Elsewhere 127.0.0.2 is not a loopback address")
 final class AddressesTest {
     private static final String IPV6 = "0:0:0:0:0:0:0:1";
     private static final ConnectOptions HAPPY = ConnectOptions.DEFAULT.withHappyEyeballsDelay(Duration.ofMillis(20));
@@ -111,6 +113,7 @@ final class AddressesTest {
     @ParameterizedTest
     @EnumSource
     @Tag("C3")
+    @Needs(LOOPBACK_ALIASES)
     void aNamesAddressesAreTriedInTurnAndEveryRefusalIsKept(IoBackend backend) throws Exception {
         run(backend, () -> {
             Server second = serve("127.0.0.1");
@@ -136,6 +139,7 @@ final class AddressesTest {
     @ParameterizedTest
     @EnumSource
     @Tag("C3")
+    @Needs(LINUX)
     void onlyHappyEyeballsGetPastAnAddressThatDoesNotAnswer(IoBackend backend) throws Exception {
         run(backend, () -> {
             int port = serve("127.0.0.1").port();
@@ -154,6 +158,7 @@ final class AddressesTest {
 
     @ParameterizedTest
     @EnumSource
+    @Needs(LOOPBACK_ALIASES)
     void aClientConnectsFromItsLocalAddressOrSaysWhyNot(IoBackend backend) throws Exception {
         run(backend, () -> {
             int port = Streams.startServer(
@@ -176,6 +181,7 @@ final class AddressesTest {
     @ParameterizedTest
     @EnumSource
     @Tag("S1")
+    @Needs(LOOPBACK_ALIASES)
     void aServerListensOnceOnEachAddressOfItsHostsAndOnOnePort(IoBackend backend) throws Exception {
         assumeIpv6();
         run(backend, () -> {
@@ -192,6 +198,7 @@ final class AddressesTest {
     @ParameterizedTest
     @EnumSource
     @Tag("S1")
+    @Needs(LOOPBACK_ALIASES)
     void ifOneAddressIsTakenItIsNamedAndNoneIsKept(IoBackend backend) throws Exception {
         run(backend, () -> {
             int port = serve("127.0.0.1").port();

@@ -1,5 +1,8 @@
 package io.asyncio.netty.sockets;
 
+import static io.asyncio.support.Facility.POSIX;
+import io.asyncio.support.Needs;
+import static io.asyncio.support.Facility.LINUX;
 import static java.net.StandardSocketOptions.IP_MULTICAST_TTL;
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
@@ -59,6 +62,7 @@ final class SocketOptionsTest {
 
     @ParameterizedTest
     @EnumSource
+    @Needs(POSIX)
     void optionsReachBothEndsOfAConnection(IoBackend io) throws Exception {
         run(io, () -> {
             ClientHandler telling =
@@ -96,6 +100,7 @@ final class SocketOptionsTest {
 
     @ParameterizedTest
     @EnumSource
+    @Needs(LINUX)
     void anAddressThatDoesNotAnswerInTimeIsGivenUp(IoBackend io) throws Exception {
         // Once its backlog is full, Linux drops further attempts without a word.
         try (ServerSocket deaf = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"));
