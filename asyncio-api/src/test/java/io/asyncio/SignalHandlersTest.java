@@ -1,10 +1,9 @@
 package io.asyncio;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.toThread;
+import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.support.OnAnyLoop.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -13,6 +12,7 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import io.asyncio.process.Pipes;
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.Needs;
 import io.asyncio.support.Virtual;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;

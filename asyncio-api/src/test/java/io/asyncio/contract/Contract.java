@@ -51,7 +51,7 @@ public interface Contract {
         fixture().shrinkBuffers(writer.transport);
         byte[] bytes = Steps.pattern(fixture().floodSize());
         writer.transport.write(bytes);
-        Steps.settle();
+        Steps.onceStill(writer.transport::writeBufferSize);
         return bytes;
     }
 

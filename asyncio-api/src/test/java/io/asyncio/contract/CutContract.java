@@ -1,12 +1,11 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.text;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -20,6 +19,7 @@ import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

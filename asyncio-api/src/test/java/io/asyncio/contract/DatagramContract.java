@@ -1,9 +1,8 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.contract.Steps.*;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.*;
 
 import io.asyncio.Action;
@@ -13,6 +12,7 @@ import io.asyncio.net.DatagramTransport;
 import io.asyncio.streams.Datagram;
 import io.asyncio.streams.DatagramStream;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.InetSocketAddress;

@@ -1,7 +1,5 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -12,6 +10,7 @@ import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -33,6 +32,7 @@ import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.time.Duration;

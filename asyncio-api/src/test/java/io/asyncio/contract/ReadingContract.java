@@ -1,15 +1,15 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.contract.Steps.*;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.ContextVar;
 import io.asyncio.net.BufferedProtocol;
+import io.asyncio.support.Needs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

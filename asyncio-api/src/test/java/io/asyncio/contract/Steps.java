@@ -3,19 +3,29 @@ package io.asyncio.contract;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import io.asyncio.Action;
 import io.asyncio.ErrorReport;
 import io.asyncio.Future;
 import io.asyncio.LoopTime;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.streams.DatagramStream;
+import io.asyncio.streams.Streams;
+import io.asyncio.testing.VirtualLoop;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 
 /** Small steps of a test's task, which work on a real clock and on a virtual one. */
 public final class Steps {
+    /** The longest chain of sends that answer each other: a connect, a TLS handshake, and then a request and a reply. */
+    private static final int MOST_HOPS = 8;
+
     private Steps() {}
 
     /** Suspends until {@code condition} holds. {@code subject} is shown if it never does. */
@@ -29,11 +39,35 @@ public final class Steps {
         }
     }
 
-    /** Gives what must not happen a chance to. Too short a wait could only hide a fault, not fail a test. */
+    /**
+     * Suspends until the loop has dealt with all that was sent so far, so that what must not happen would have.
+     *
+     * <p>A virtual clock moves only once nothing else can. On real sockets a marker is sent behind the rest: loopback
+     * keeps their order, so the poll that finds the marker finds the rest too, however slow the machine is.
+     */
     public static void settle() {
-        for (int i = 0; i < 3; i++) {
-            sleep(Duration.ofMillis(2));
+        if (getRunningLoop() instanceof VirtualLoop) {
+            sleep(Duration.ofMillis(6));
+            return;
         }
+        try (DatagramStream self = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0))) {
+            for (int hop = 0; hop < MOST_HOPS; hop++) {
+                self.send(new byte[1], self.localAddress());
+                assertNotNull(self.receive());
+            }
+        } catch (IOException failure) {
+            throw new AssertionError("The marker did not come back", failure);
+        }
+    }
+
+    /** Suspends until {@code progress} has come to rest, and returns where. */
+    public static long onceStill(LongSupplier progress) {
+        long seen;
+        do {
+            seen = progress.getAsLong();
+            settle();
+        } while (seen != progress.getAsLong());
+        return seen;
     }
 
     /** Runs {@code action} as a callback, and suspends until it has. */

@@ -157,7 +157,7 @@ public interface StreamFormatsContract extends Contract {
             fixture().shrinkBuffers(writer.transport());
             writer.transport().setWriteBufferLimits(new WriteBufferLimits(0, 1 << 30));
             writer.write(new byte[fixture().floodSize()]);
-            Steps.settle();
+            Steps.onceStill(writer.transport()::writeBufferSize);
             // The one chunk to come passes the mark, unless the kernel finds room meanwhile.
             long backlog = writer.transport().writeBufferSize();
             writer.transport().setWriteBufferLimits(new WriteBufferLimits(0, backlog));

@@ -1,7 +1,5 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -13,6 +11,7 @@ import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -30,6 +29,7 @@ import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.TimeoutException;
@@ -101,8 +101,7 @@ public interface StreamsContract extends Contract {
             byte[] sent = pattern(fixture().floodSize());
             far.transport.write(sent);
             until(() -> !writer.transport().isReading(), far);
-            settle();
-            assertTrue(far.transport.writeBufferSize() > 0);
+            assertTrue(Steps.onceStill(far.transport::writeBufferSize) > 0);
 
             assertEquals(100, reader.readExactly(100).length, "a read that needs more resumes");
         });

@@ -1,14 +1,14 @@
 package io.asyncio.contract;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.contract.Steps.*;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.support.Logs;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Arrays;

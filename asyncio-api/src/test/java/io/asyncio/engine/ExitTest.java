@@ -1,13 +1,12 @@
 package io.asyncio.engine;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.Checks.assertContains;
+import static io.asyncio.support.Facility.LINUX;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -16,19 +15,20 @@ import io.asyncio.Checks;
 import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.Needs;
 import io.asyncio.support.Virtual;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.LockSupport;
+import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -82,16 +82,27 @@ final class ExitTest {
     }
 
     static final class LeavesSignals {
+        /** The JVM starts every hook before it joins the first. */
+        private static boolean haveHooksStartedAndOursEnded() {
+            boolean started = Thread.getAllStackTraces().values().stream()
+                    .map(Arrays::toString)
+                    .anyMatch(stack -> stack.contains("ApplicationShutdownHooks") && stack.contains("Thread.join"));
+            return started
+                    && Thread.getAllStackTraces().keySet().stream()
+                            .noneMatch(thread -> thread.getName().equals("asyncio-shutdown"));
+        }
+
         public static void main(String[] arguments) throws Exception {
             try (Runner runner = new Runner(VirtualLoop::new).leaveSignalsToHost()) {
                 runner.run(() -> {
                     Future<String> host = getRunningLoop().createFuture();
                     Runtime.getRuntime().addShutdownHook(new Thread(() -> {
-                        host.loop().callSoonThreadsafe(() -> {
-                            // Long enough for an interrupt from a hook of ours to come first.
-                            Thread.sleep(300);
-                            host.loop().callSoon(() -> host.setResult("the host ended it"));
-                        });
+                        // A hook of ours would end the run before it ended itself.
+                        Awaitility.await()
+                                .pollInSameThread()
+                                .pollDelay(Duration.ZERO)
+                                .until(LeavesSignals::haveHooksStartedAndOursEnded);
+                        host.loop().callSoonThreadsafe(() -> host.setResult("the host ended it"));
                         LockSupport.parkNanos(Duration.ofSeconds(20).toNanos());
                     }));
                     getRunningLoop().runInExecutor(job -> {}, () -> 1);

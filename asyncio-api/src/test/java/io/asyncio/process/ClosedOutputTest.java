@@ -1,12 +1,12 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.until;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.sync.AsyncEvent;
 import org.junit.jupiter.api.Tag;

@@ -1,17 +1,17 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
 import static io.asyncio.process.Subprocesses.createSubprocessShell;
+import static io.asyncio.support.Facility.POSIX;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.testing.VirtualLoop;
 import java.nio.file.Files;

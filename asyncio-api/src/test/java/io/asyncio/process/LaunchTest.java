@@ -1,25 +1,23 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
 import static io.asyncio.process.Subprocesses.createSubprocessShell;
+import static io.asyncio.support.Facility.LINUX;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
-import static io.asyncio.support.Facility.LINUX;
 
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.support.Virtual;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The child that starts is the one that was asked for. */

@@ -1,9 +1,8 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -16,6 +15,7 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -127,7 +127,7 @@ final class PipesTest extends OnAnyLoop {
         run(() -> {
             StreamReader reader =
                     Pipes.openReader(new SequenceInputStream(new ByteArrayInputStream(bytes("line\n")), broken));
-            letRealTimePass(20);
+            untilThreadsEnd("asyncio-pipe-reader");
             assertEquals("line\n", text(reader.readLine()));
             assertFails(IOException.class, "bad sector", reader::readLine);
         });
@@ -141,7 +141,7 @@ final class PipesTest extends OnAnyLoop {
             StreamWriter writer = Pipes.openWriter(Channels.newOutputStream(pipe.sink()));
             writer.write(content);
             Future<Void> drained = Asyncio.createTask(writer::drain);
-            letRealTimePass(20);
+            untilInCall("asyncio-pipe-writer", "write");
             assertFalse(drained.isDone());
             writer.writeEof();
             assertArrayEquals(
@@ -181,7 +181,8 @@ final class PipesTest extends OnAnyLoop {
                 Pipes.openReader(Channels.newInputStream(silent.source()));
                 StreamWriter writer = Pipes.openWriter(Channels.newOutputStream(full.sink()));
                 writer.write(new byte[1 << 20]);
-                letRealTimePass(20);
+                untilInCall("asyncio-pipe-reader", "read");
+                untilInCall("asyncio-pipe-writer", "write");
                 writer.transport().abort();
             });
             org.awaitility.Awaitility.await()

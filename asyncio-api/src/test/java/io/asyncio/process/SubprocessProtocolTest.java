@@ -1,11 +1,10 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.process.Subprocesses.subprocessExec;
 import static io.asyncio.process.Subprocesses.subprocessShell;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -15,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.asyncio.ContextVar;
 import io.asyncio.ErrorReport;
 import io.asyncio.Future;
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
 import java.util.ArrayList;

@@ -1,7 +1,5 @@
 package io.asyncio.process;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
@@ -13,6 +11,7 @@ import static io.asyncio.process.SubprocessOptions.DEFAULT;
 import static io.asyncio.process.SubprocessOptions.PIPES;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
 import static io.asyncio.process.Subprocesses.createSubprocessShell;
+import static io.asyncio.support.Facility.POSIX;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -24,6 +23,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Task;
 import io.asyncio.streams.LimitOverrunException;
+import io.asyncio.streams.StreamReader;
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -49,6 +50,21 @@ public class SubprocessTest extends OnAnyLoop {
     /** A command that waits until {@link #open} is called, and for half a minute at most. */
     static String gate(String name) {
         return "i=0; while [ ! -e " + name + " ] && [ $((i += 1)) -lt 3000 ]; do sleep 0.01; done";
+    }
+
+    private static int buffered(StreamReader reader) {
+        try {
+            return reader.asInputStream().available();
+        } catch (IOException impossible) {
+            throw new AssertionError(impossible);
+        }
+    }
+
+    /** Until the thread that reads its stdout waits to be asked for more, and has handed over nothing new. */
+    private static void untilHeldBack(Subprocess child) throws TimeoutException {
+        for (int seen = -1; seen != buffered(child.stdout()); untilInCall("asyncio-pipe-reader", "awaitRequest")) {
+            seen = buffered(child.stdout());
+        }
     }
 
     private void open(String gate) throws IOException {
@@ -246,7 +262,7 @@ public class SubprocessTest extends OnAnyLoop {
             Subprocess child = shell(gate("go"));
             child.stdin().write(new byte[MEGABYTE]);
             Task<Void> draining = createTask(child.stdin()::drain);
-            letRealTimePass(20);
+            untilInCall("asyncio-pipe-writer", "write");
             assertFalse(draining.isDone());
             open("go");
             assertThrows(IOException.class, draining::await);
@@ -288,7 +304,7 @@ public class SubprocessTest extends OnAnyLoop {
         run(() -> {
             Subprocess child = shell("head -c " + 4 * MEGABYTE + " /dev/zero");
             child.stdout().readExactly(1);
-            letRealTimePass(100);
+            untilHeldBack(child);
             assertNull(child.returnCode());
             int held = child.stdout().read(4 * MEGABYTE).length;
             assertTrue(held < MEGABYTE / 2, held + " bytes were buffered");
@@ -303,7 +319,7 @@ public class SubprocessTest extends OnAnyLoop {
             Subprocess child = shell("exec yes");
             Task<Integer> waiting = createTask(child::await);
             child.stdout().readExactly(1);
-            letRealTimePass(50);
+            untilHeldBack(child);
             child.kill();
             assertEquals(128 + 9, waiting.await());
             assertEquals("\ny\n", text(child.stdout().readAll()).substring(0, 3));
@@ -332,8 +348,7 @@ public class SubprocessTest extends OnAnyLoop {
                 ProcessHandle grandchild = ProcessHandle.of(pid).orElseThrow();
                 try {
                     child.close();
-                    until(() -> Thread.getAllStackTraces().keySet().stream()
-                            .noneMatch(thread -> thread.getName().startsWith("asyncio-pipe")));
+                    untilThreadsEnd("asyncio-pipe");
                 } finally {
                     grandchild.destroy();
                 }
@@ -357,8 +372,9 @@ public class SubprocessTest extends OnAnyLoop {
             Subprocess child = shell("echo early; exec >&-; echo first >&2; touch said; " + gate("go") + "; cat >&2");
             byte[] input = bytes("x".repeat(MEGABYTE));
             Task<SubprocessResult> first = createTask(() -> child.communicate(input));
-            until(() -> Files.exists(directory.resolve("said")));
-            letRealTimePass(20);
+            until(() -> Files.exists(directory.resolve("said"))
+                    && buffered(child.stdout()) > 0
+                    && buffered(child.stderr()) > 0);
             first.cancel();
             waitAll(List.of(first));
             assertTrue(first.isCancelled());
@@ -400,8 +416,9 @@ public class SubprocessTest extends OnAnyLoop {
                 if (!starting.cancel()) {
                     starting.result().close();
                 }
+                waitAll(List.of(starting));
             }
-            letRealTimePass(50);
+            untilThreadsEnd("asyncio-subprocess");
             until(() -> ProcessHandle.current().children().findAny().isEmpty());
         });
     }

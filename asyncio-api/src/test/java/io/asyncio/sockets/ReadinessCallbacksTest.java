@@ -33,7 +33,7 @@ public class ReadinessCallbacksTest extends WithChannels {
             loop().addReader(far, this::readOneByte);
             await(loop().sockSendAll(near, bytes("abc")));
             until(() -> events.size() >= 3);
-            letRealTimePass(20);
+            letPollsPass();
             assertEquals(List.of("a", "b", "c"), events);
         });
     }
@@ -48,7 +48,7 @@ public class ReadinessCallbacksTest extends WithChannels {
             assertFalse(loop().removeWriter(far));
             await(loop().sockSendAll(near, bytes("a")));
             until(() -> !events.isEmpty());
-            letRealTimePass(20);
+            letPollsPass();
             assertEquals(List.of("removed: true"), events);
             assertFalse(loop().removeReader(far));
         });
@@ -113,7 +113,7 @@ public class ReadinessCallbacksTest extends WithChannels {
                 far.close();
             });
             assertNull(await(loop().sockRecv(near, 1)));
-            letRealTimePass(20);
+            letPollsPass();
             assertEquals(List.of("writer"), events);
         });
     }

@@ -1,13 +1,12 @@
 package io.asyncio.sockets;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.support.Facility.LINUX;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -20,6 +19,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.asyncio.Future;
 import io.asyncio.Task;
 import io.asyncio.net.ReceivedDatagram;
+import io.asyncio.support.Needs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -299,7 +299,7 @@ public class SockCallsTest extends WithChannels {
                     loop().sockRecv(near, 9),
                     loop().sockSendAll(near, noise(MORE_THAN_THE_BUFFERS)),
                     loop().sockAccept(listener));
-            letRealTimePass(5);
+            letPollsPass();
             near.close();
             listener.close();
             waiters.forEach(waiter -> assertThrows(ClosedChannelException.class, waiter::await));

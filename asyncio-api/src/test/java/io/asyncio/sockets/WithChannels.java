@@ -3,11 +3,13 @@ package io.asyncio.sockets;
 import static io.asyncio.Asyncio.getRunningLoop;
 
 import io.asyncio.EventLoop;
+import io.asyncio.Future;
 import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.StandardSocketOptions;
+import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.ServerSocketChannel;
@@ -52,6 +54,16 @@ public abstract class WithChannels extends OnAnyLoop {
 
     protected DatagramChannel udp() throws IOException {
         return keep(DatagramChannel.open().bind(ANY_PORT));
+    }
+
+    /** Suspends while the loop finds a channel of its own ready, so that it would have found any other that is. */
+    protected void letPollsPass() throws Exception {
+        DatagramChannel marker = udp();
+        for (int poll = 0; poll < 3; poll++) {
+            Future<byte[]> found = loop().sockRecv(marker, 1);
+            marker.send(ByteBuffer.allocate(1), marker.getLocalAddress());
+            found.await();
+        }
     }
 
     protected static EventLoop loop() {

@@ -6,9 +6,11 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeoutException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Assertions;
 import org.junit.jupiter.api.function.Executable;
 
@@ -36,16 +38,36 @@ public abstract class OnAnyLoop {
     public static void until(BooleanSupplier condition) throws TimeoutException {
         Asyncio.withTimeout(Duration.ofSeconds(30), () -> {
             while (!condition.getAsBoolean()) {
-                letRealTimePass(2);
+                hearFromAnotherThread();
             }
         });
     }
 
-    /** Gives what must not happen a chance to, on any clock. */
-    public static void letRealTimePass(int millis) {
+    /** Suspends until no thread's name begins with {@code prefix}, and the loop has had what they sent it. */
+    public static void untilThreadsEnd(String prefix) throws TimeoutException {
+        until(() -> stacksOf(prefix).findAny().isEmpty());
+        hearFromAnotherThread();
+    }
+
+    /** Suspends until a thread whose name begins with {@code prefix} is inside {@code method}. */
+    public static void untilInCall(String prefix, String method) throws TimeoutException {
+        until(() -> stacksOf(prefix)
+                .flatMap(Stream::of)
+                .anyMatch(frame -> frame.getMethodName().equals(method)));
+        hearFromAnotherThread();
+    }
+
+    private static Stream<StackTraceElement[]> stacksOf(String prefix) {
+        return Thread.getAllStackTraces().entrySet().stream()
+                .filter(thread -> thread.getKey().getName().startsWith(prefix))
+                .map(Map.Entry::getValue);
+    }
+
+    /** The answer queues behind whatever other threads have handed to the loop. It takes real time, on any clock. */
+    private static void hearFromAnotherThread() {
         Asyncio.getRunningLoop()
                 .runInExecutor(null, () -> {
-                    Thread.sleep(millis);
+                    Thread.sleep(2);
                     return null;
                 })
                 .join();

@@ -1,10 +1,10 @@
 package io.asyncio.testing;
 
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -48,7 +48,9 @@ final class MemoryBudgetTest {
     @Tag("B1")
     @Tag("B2")
     void aSmallHeapSurvives(String scene) throws Exception {
- if (scene.equals("childInput")) { POSIX.assume(); }
+        if (scene.equals("childInput")) {
+            POSIX.assume();
+        }
         try (ChildJvm child = ChildJvm.start(List.of("-Xmx64m"), Scenes.class, scene)) {
             int code = child.awaitExit();
             String output = child.output();

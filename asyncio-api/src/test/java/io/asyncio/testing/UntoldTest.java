@@ -1,11 +1,10 @@
 package io.asyncio.testing;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.until;
+import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -22,6 +21,7 @@ import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.Logs;
+import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -94,9 +94,14 @@ final class UntoldTest extends OnAnyLoop {
                 sleep(Duration.ZERO);
                 System.gc();
                 until(() -> !reports.isEmpty());
-                letRealTimePass(20);
+                // Its report queues behind any other from the first collection.
+                Transport marker =
+                        Streams.openConnection("127.0.0.1", 7).writer().transport();
+                sleep(Duration.ZERO);
+                System.gc();
+                until(() -> reports.size() > 1);
                 assertEquals(
-                        List.of(dropped),
+                        List.of(dropped, marker),
                         reports.stream().map(ErrorReport::transport).toList());
                 assertTrue(reports.get(0).message().contains("dropped while open"));
             }

@@ -71,7 +71,7 @@ final class MainTest {
                                 + " héllo"));
             }
             POSIX.assume();
-server.jvm().process().destroy();
+            server.jvm().process().destroy();
             server.jvm().awaitExit();
             assertTrue(server.jvm().output().contains("Stopped"), server.jvm().output());
         }

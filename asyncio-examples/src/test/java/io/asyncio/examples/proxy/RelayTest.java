@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Asyncio;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.Server;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
@@ -75,8 +76,10 @@ final class RelayTest {
                     ends.near.writer().drain();
                 }
             });
-            for (int seen = -1; seen != sent[0]; sleep(Duration.ofMillis(150))) {
+            for (int seen = -1; seen != sent[0]; Steps.settle()) {
                 seen = sent[0];
+                // Longer than TCP waits before it acknowledges.
+                sleep(Duration.ofMillis(150));
             }
             assertTrue(sent[0] < mebibytes, "the proxy took in everything");
             for (int received = 0; received < mebibytes; received++) {

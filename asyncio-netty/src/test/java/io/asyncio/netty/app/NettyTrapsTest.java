@@ -1,12 +1,11 @@
 package io.asyncio.netty.app;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.POSIX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Checks.assertContains;
+import static io.asyncio.support.Facility.POSIX;
 import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -19,6 +18,7 @@ import io.asyncio.Task;
 import io.asyncio.netty.NettyLoop;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.support.Logs;
+import io.asyncio.support.Needs;
 import io.netty.channel.EventLoop;
 import java.io.IOException;
 import java.time.Duration;
@@ -27,8 +27,6 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 
 /** Tasks on a real Netty loop and clock. It lies outside the library's packages, so that its frames are a user's. */
 final class NettyTrapsTest {

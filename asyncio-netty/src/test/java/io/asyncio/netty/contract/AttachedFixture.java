@@ -16,6 +16,7 @@ import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.uring.IoUringIoHandler;
+import java.time.Duration;
 import java.util.concurrent.ExecutionException;
 
 /** TCP and UDP over loopback, on a host's stock Netty loop. */
@@ -57,6 +58,9 @@ class AttachedFixture extends NettyFixture {
         Steps.settle();
         open.closeAll();
         Steps.until(open::isEmpty, open.snapshot());
-        Steps.settle();
+        // The ring closes them over its next polls, and tells nobody. A marker would be one more socket to close.
+        for (int poll = 0; poll < 3; poll++) {
+            Asyncio.sleep(Duration.ofMillis(2));
+        }
     }
 }

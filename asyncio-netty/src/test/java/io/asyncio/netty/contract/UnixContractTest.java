@@ -1,11 +1,12 @@
 package io.asyncio.netty.contract;
 
-import io.asyncio.support.Needs;
 import static io.asyncio.support.Facility.POSIX;
+
 import io.asyncio.contract.EndOfRunContract;
 import io.asyncio.contract.Fixture;
 import io.asyncio.contract.SocketContract;
 import io.asyncio.netty.IoBackend;
+import io.asyncio.support.Needs;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
 import java.nio.file.Path;

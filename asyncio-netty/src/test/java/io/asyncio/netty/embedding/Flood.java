@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.contract.Steps;
 import io.asyncio.streams.StreamWriter;
 import io.netty.channel.Channel;
 import java.time.Duration;
@@ -39,12 +40,13 @@ final class Flood {
         assertTrue(onceStill(() -> sent[0]) < COUNT / 2, () -> sent[0] + " requests were taken in");
     }
 
-    /** Suspends until {@code progress} has stopped changing. */
+    /** Suspends until {@code progress} has stopped changing, for longer than TCP waits before it acknowledges. */
     static int onceStill(IntSupplier progress) {
         int seen;
         do {
             seen = progress.getAsInt();
             sleep(Duration.ofMillis(150));
+            Steps.settle();
         } while (seen != progress.getAsInt());
         return seen;
     }

@@ -3,7 +3,6 @@ package io.asyncio.netty.embedding;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
-import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -29,7 +28,6 @@ import io.netty.handler.codec.http2.Http2Error;
 import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import java.io.IOException;
-import java.time.Duration;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -137,8 +135,7 @@ final class Http2Test {
                     upload.writeAndFlush(data(16_000, i == 200)).addListener(done -> taken[0]++);
                 }
                 Steps.until(() -> taken[0] >= 4, "too few frames taken");
-                sleep(Duration.ofMillis(100));
-                assertTrue(taken[0] < 20, taken[0] + " frames were taken");
+                assertTrue(Steps.onceStill(() -> taken[0]) < 20, taken[0] + " frames were taken");
                 go.set();
                 assertEquals("3200000 and an end", seen.await());
             });

@@ -1,7 +1,5 @@
 package io.asyncio.netty.embedding;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
@@ -9,6 +7,7 @@ import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.netty.embedding.Peer.bytes;
 import static io.asyncio.netty.embedding.Peer.text;
+import static io.asyncio.support.Facility.LINUX;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -25,6 +24,7 @@ import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.Logs;
+import io.asyncio.support.Needs;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

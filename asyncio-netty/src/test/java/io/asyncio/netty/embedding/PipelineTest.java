@@ -1,9 +1,8 @@
 package io.asyncio.netty.embedding;
 
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.netty.embedding.Peer.bytes;
 import static io.asyncio.netty.embedding.Peer.text;
+import static io.asyncio.support.Facility.LINUX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -19,6 +18,7 @@ import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.Logs;
+import io.asyncio.support.Needs;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;

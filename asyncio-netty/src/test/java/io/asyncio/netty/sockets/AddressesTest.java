@@ -1,8 +1,5 @@
 package io.asyncio.netty.sockets;
 
-import static io.asyncio.support.Facility.LINUX;
-import io.asyncio.support.Needs;
-import static io.asyncio.support.Facility.LOOPBACK_ALIASES;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
@@ -10,6 +7,8 @@ import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.netty.sockets.UnixSocketTest.run;
+import static io.asyncio.support.Facility.LINUX;
+import static io.asyncio.support.Facility.LOOPBACK_ALIASES;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -24,6 +23,7 @@ import io.asyncio.netty.IoBackend;
 import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -38,8 +38,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.condition.EnabledOnOs;
-import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 

@@ -1,8 +1,5 @@
 package io.asyncio.netty.sockets;
 
-import java.nio.channels.DatagramChannel;
-import java.net.StandardSocketOptions;
-import java.net.InetSocketAddress;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.support.Facility.LINUX;
@@ -29,8 +26,11 @@ import io.netty.channel.ChannelPromise;
 import io.netty.channel.socket.DatagramPacket;
 import java.io.IOException;
 import java.net.BindException;
+import java.net.InetSocketAddress;
 import java.net.StandardProtocolFamily;
+import java.net.StandardSocketOptions;
 import java.net.UnixDomainSocketAddress;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -163,7 +163,9 @@ final class OtherSystemsTest {
         try (DatagramChannel other = DatagramChannel.open(StandardProtocolFamily.INET)) {
             other.setOption(StandardSocketOptions.SO_REUSEPORT, true).bind(new InetSocketAddress("127.0.0.1", 0));
             int port = other.socket().getLocalPort();
-            DatagramOptions options = DatagramOptions.local("127.0.0.1", port).withRemote("127.0.0.1", port).withReusePort(true);
+            DatagramOptions options = DatagramOptions.local("127.0.0.1", port)
+                    .withRemote("127.0.0.1", port)
+                    .withReusePort(true);
             Asyncio.run(() -> {
                 try (DatagramStream client = Streams.openDatagram(options)) {
                     assertFails(IOException.class, "open it with DatagramOptions.local", () -> {

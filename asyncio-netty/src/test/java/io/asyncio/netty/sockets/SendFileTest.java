@@ -5,6 +5,7 @@ import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.onceStill;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.until;
@@ -136,7 +137,7 @@ final class SendFileTest {
         receiver.transport.pauseReading();
         Future<Long> sending = getRunningLoop().sendFile(sender.transport, file);
         until(() -> sender.transport.writeBufferSize() > 0, sender);
-        settle();
+        onceStill(sender.transport::writeBufferSize);
         assertFalse(sending.isDone());
         return sending;
     }

@@ -1,8 +1,7 @@
 package io.asyncio.netty.sockets;
 
-import static io.asyncio.support.Facility.POSIX;
-import io.asyncio.support.Needs;
 import static io.asyncio.support.Facility.LINUX;
+import static io.asyncio.support.Facility.POSIX;
 import static java.net.StandardSocketOptions.IP_MULTICAST_TTL;
 import static java.net.StandardSocketOptions.SO_LINGER;
 import static java.net.StandardSocketOptions.SO_SNDBUF;
@@ -25,6 +24,7 @@ import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;

@@ -1,6 +1,5 @@
 package io.asyncio.netty.internal.wire;
 
-import java.net.SocketException;
 import io.asyncio.internal.backend.DatagramWire;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
@@ -16,6 +15,7 @@ import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.net.Inet6Address;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import java.net.StandardProtocolFamily;
 import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
@@ -81,8 +81,12 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
                     .send(ByteBuffer.allocate(0), recipient);
         } catch (IOException failure) {
             // Windows lets no second socket have the address.
-            exceptionCaught(ctx, new SocketException("Cannot send an empty datagram from a connected endpoint here ("
-                    + failure.getMessage() + "); open it with DatagramOptions.local, and name the recipient").initCause(failure));
+            exceptionCaught(
+                    ctx,
+                    new SocketException("Cannot send an empty datagram from a connected endpoint here ("
+                                    + failure.getMessage()
+                                    + "); open it with DatagramOptions.local, and name the recipient")
+                            .initCause(failure));
         } finally {
             channel().config().setReuseAddress(reusable);
         }
