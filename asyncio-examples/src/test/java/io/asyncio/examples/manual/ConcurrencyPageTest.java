@@ -12,10 +12,12 @@ import static io.asyncio.Asyncio.withTimeout;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.AsyncSequence;
 import io.asyncio.Asyncio;
 import io.asyncio.Task;
+import io.asyncio.examples.Printed;
 import io.asyncio.net.Server;
 import io.asyncio.streams.Streams;
 import io.asyncio.sync.AsyncEvent;
@@ -27,55 +29,75 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Test;
 
 /** The code of docs/concurrency.md. */
 final class ConcurrencyPageTest {
-    private final List<String> events = new ArrayList<>();
-
-    private int price(String shop) {
+    private static int price(String shop) {
         sleep(ofSeconds(shop.length()));
         return shop.length();
     }
 
-    private void note(String event) {
-        events.add(event);
-    }
-
     @AsyncTest
     void severalAtOnce() throws Exception {
-        int total = withTaskScope(group -> {
-            Task<Integer> near = group.createTask(() -> price("near"));
-            Task<Integer> far = group.createTask(() -> price("far"));
-            return await(near) + await(far);
+        String printed = Printed.by(() -> {
+            int total = withTaskScope(group -> {
+                Task<Integer> near = group.createTask(() -> price("near"));
+                Task<Integer> far = group.createTask(() -> price("far"));
+                return await(near) + await(far);
+            });
+            System.out.println("both together: " + total);
+
+            int first = race(() -> price("near"), () -> price("far"));
+            System.out.println("first to answer: " + first);
+
+            List<Task<Integer>> tasks = List.of(createTask(() -> price("near")), createTask(() -> price("far")));
+            for (Task<Integer> done : inCompletionOrder(tasks)) {
+                System.out.println("next to answer: " + done.result());
+            }
         });
+        assertEquals("both together: 7\nfirst to answer: 3\nnext to answer: 3\nnext to answer: 4\n", printed);
+    }
 
-        int first = race(() -> price("near"), () -> price("far"));
+    private boolean loggedOut;
 
-        List<Task<Integer>> tasks = List.of(createTask(() -> price("near")), createTask(() -> price("far")));
-        for (Task<Integer> done : inCompletionOrder(tasks)) {
-            note("got " + done.result());
+    private void logOut() {
+        sleep(ofSeconds(2));
+        loggedOut = true;
+    }
+
+    private int priceThenLogOut() throws TimeoutException {
+        try {
+            return price("near");
+        } finally {
+            uncancellable(() -> withTimeout(ofSeconds(5), () -> logOut()));
         }
-
-        assertEquals(List.of(7, 3), List.of(total, first));
-        assertEquals(List.of("got 3", "got 4"), events);
     }
 
     @AsyncTest
     void cleanUp() {
+        // The timeout comes during the clean-up.
         assertThrows(
                 TimeoutException.class,
-                () -> withTimeout(ofSeconds(1), () -> {
-                    try {
-                        price("near");
-                    } finally {
-                        uncancellable(() -> withTimeout(ofSeconds(5), () -> note("goodbye")));
-                    }
+                () -> withTimeout(ofSeconds(5), () -> {
+                    priceThenLogOut();
+                    sleep(ofSeconds(1));
                 }));
-        assertEquals(List.of("goodbye"), events);
+        assertTrue(loggedOut);
+    }
+
+    static void work(AsyncQueue<String> jobs, AsyncEvent stop) throws Exception {
+        Select<Void> next = new Select<Void>()
+                .onSet(stop, () -> System.out.println("stopping"))
+                .onGet(jobs, job -> {
+                    System.out.println("doing " + job);
+                })
+                .onTimeout(ofSeconds(30), () -> System.out.println("idle"));
+        while (!stop.isSet()) {
+            next.await();
+        }
     }
 
     @AsyncTest
@@ -84,44 +106,36 @@ final class ConcurrencyPageTest {
         AsyncEvent stop = new AsyncEvent();
         jobs.put("job");
         getRunningLoop().callLater(ofSeconds(40), stop::set);
-
-        Select<Void> next = new Select<Void>()
-                .onSet(stop, () -> note("stopping"))
-                .onGet(jobs, job -> {
-                    note("doing " + job);
-                })
-                .onTimeout(ofSeconds(30), () -> note("idle"));
-        while (!stop.isSet()) {
-            next.await();
-        }
-
-        assertEquals(List.of("doing job", "idle", "stopping"), events);
+        assertEquals("doing job\nidle\nstopping\n", Printed.by(() -> work(jobs, stop)));
     }
 
     @AsyncTest
     void generators() throws Exception {
-        AsyncSequence<String> shops = out -> {
-            try {
-                for (int number = 1; ; number++) {
-                    out.emit("shop" + number);
+        String printed = Printed.by(() -> {
+            AsyncSequence<String> shops = out -> {
+                try {
+                    for (int number = 1; ; number++) {
+                        out.emit("shop" + number);
+                    }
+                } finally {
+                    System.out.println("no more shops");
                 }
-            } finally {
-                note("no more shops");
-            }
-        };
-        List<Integer> prices =
-                shops.mapConcurrent(4, shop -> price(shop)).take(10).toList();
+            };
+            List<Integer> prices =
+                    shops.mapConcurrent(4, shop -> price(shop)).take(10).toList();
 
-        try (var cursor = shops.open()) {
-            for (String shop; (shop = cursor.next()) != null; ) {
-                if (price(shop) > 5) {
-                    break;
+            try (var cursor = shops.open()) {
+                for (String shop; (shop = cursor.next()) != null; ) {
+                    if (price(shop) > 5) {
+                        System.out.println(shop + " is too expensive");
+                        break;
+                    }
                 }
             }
-        }
 
-        assertEquals(10, prices.size());
-        assertEquals(List.of("no more shops", "no more shops"), events);
+            assertEquals(10, prices.size());
+        });
+        assertEquals("no more shops\nshop10 is too expensive\nno more shops\n", printed);
     }
 
     static String fetch(HttpClient client, URI uri) throws Exception {

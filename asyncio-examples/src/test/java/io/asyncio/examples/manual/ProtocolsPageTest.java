@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import io.asyncio.Asyncio;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
+import io.asyncio.examples.Printed;
 import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Server;
@@ -49,7 +50,7 @@ final class ProtocolsPageTest {
 
     static final class Upload implements Protocol {
         final Future<String> reply = getRunningLoop().createFuture();
-        // A character can be split between two pieces, so it decodes only at the end.
+        // A character can be split between two reads, so decode only at the end.
         private final ByteArrayOutputStream text = new ByteArrayOutputStream();
 
         @Override
@@ -75,15 +76,16 @@ final class ProtocolsPageTest {
 
     @Test
     void theServerCountsWhatTheClientUploads() throws Exception {
-        Asyncio.run(() -> {
+        String printed = Printed.by(() -> Asyncio.run(() -> {
             EventLoop loop = getRunningLoop();
             ServerOptions options = ServerOptions.DEFAULT.withMaxConnections(1000);
             Server server = await(loop.createServer(ByteCounter::new, "127.0.0.1", 0, options));
 
             var connection = await(loop.createConnection(Upload::new, "127.0.0.1", server.port()));
-            assertEquals("100000 bytes", await(connection.protocol().reply));
+            System.out.println(await(connection.protocol().reply)); // 100000 bytes
 
             server.shutdown(Duration.ofSeconds(10));
-        });
+        }));
+        assertEquals("100000 bytes\n", printed);
     }
 }

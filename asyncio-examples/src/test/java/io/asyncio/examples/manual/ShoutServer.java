@@ -12,7 +12,7 @@ import java.io.IOException;
 import java.util.Locale;
 import java.util.concurrent.TimeoutException;
 
-final class ShoutServer {
+public final class ShoutServer {
     public static void main(String[] args) throws Exception {
         Asyncio.run(() -> {
             Server server = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0);

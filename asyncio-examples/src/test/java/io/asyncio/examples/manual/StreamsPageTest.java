@@ -8,6 +8,7 @@ import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import io.asyncio.Asyncio;
+import io.asyncio.examples.Printed;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Server;
 import io.asyncio.streams.ClientHandler;
@@ -19,23 +20,27 @@ import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.testing.AsyncTest;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.util.concurrent.TimeoutException;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
 
 /** The code of docs/streams.md. */
 final class StreamsPageTest {
+    static String ask(String host, int port, String question) throws IOException, TimeoutException {
+        try (StreamPair peer = Streams.openConnection(host, port)) {
+            peer.writer().write(question + "\n");
+            return withTimeout(ofSeconds(30), peer.reader()::readUtf8Line);
+        }
+    }
+
     @Test
     void aClientGetsItsLineShouted() throws Exception {
         Asyncio.run(() -> {
             Server server = Streams.startServer(ShoutServer::shout, "127.0.0.1", 0);
-
-            try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
-                peer.writer().write("hello\n");
-                String reply = withTimeout(ofSeconds(30), peer.reader()::readUtf8Line);
-                assertEquals("HELLO", reply);
-            }
+            assertEquals("HELLO", ask("127.0.0.1", server.port(), "hello"));
         });
     }
 
@@ -56,7 +61,7 @@ final class StreamsPageTest {
 
     @Test
     void aDatagramGoesThereAndBack() throws Exception {
-        Asyncio.run(() -> {
+        String printed = Printed.by(() -> Asyncio.run(() -> {
             DatagramStream server = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0));
             int port = server.localAddress().getPort();
             DatagramStream client = Streams.openDatagram(DatagramOptions.remote("127.0.0.1", port));
@@ -64,8 +69,9 @@ final class StreamsPageTest {
             client.send("ping".getBytes(UTF_8));
             Datagram request = server.receive();
             server.send("pong".getBytes(UTF_8), request.sender());
-            assertEquals("pong", new String(client.receive().data(), UTF_8));
-        });
+            System.out.println(new String(client.receive().data(), UTF_8)); // pong
+        }));
+        assertEquals("pong\n", printed);
     }
 
     @AsyncTest

@@ -72,21 +72,22 @@ final class TlsPageTest {
     @Test
     void startTls() throws Exception {
         Tls serverTls = TlsKit.SERVER;
-        Tls clientTls = TlsKit.CLIENT;
         ClientHandler handler = (reader, writer) -> {
             reader.readLine(); // STARTTLS
             writer.write("go ahead\n");
             writer.startTls(serverTls);
             writer.write("this is protected\n");
         };
-        run(() -> {
-            int port = serve(null, handler).port();
-            try (StreamPair peer = Streams.openConnection("localhost", port)) {
-                peer.writer().write("STARTTLS\n");
-                peer.reader().readLine(); // go ahead
-                peer.writer().startTls(clientTls);
-                assertEquals("this is protected", peer.reader().readUtf8Line());
-            }
-        });
+        run(() -> assertEquals(
+                "this is protected", readProtected(serve(null, handler).port(), TlsKit.CLIENT)));
+    }
+
+    static String readProtected(int port, Tls clientTls) throws IOException {
+        try (StreamPair peer = Streams.openConnection("localhost", port)) {
+            peer.writer().write("STARTTLS\n");
+            peer.reader().readLine(); // go ahead
+            peer.writer().startTls(clientTls);
+            return peer.reader().readUtf8Line();
+        }
     }
 }
