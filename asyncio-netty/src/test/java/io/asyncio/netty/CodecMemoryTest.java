@@ -5,6 +5,7 @@ import static io.asyncio.Asyncio.toThread;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
+import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.contract.Steps;
 import io.asyncio.net.Server;
@@ -46,16 +47,20 @@ final class CodecMemoryTest {
     }
 
     static final class Scenes {
+        private static int heartbeats;
+
         public static void main(String[] arguments) throws Exception {
             String line = "x".repeat(60_000);
+            Action letThemStall = () -> sleep(Duration.ofMillis(300));
             switch (arguments[0]) {
                 case "partialFrames" ->
-                    flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)));
+                    flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
                 case "partialBodies" ->
                     flood(
                             300,
                             "PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 900000\r\n\r\n" + line.repeat(5),
-                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)));
+                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)),
+                            letThemStall);
                 default ->
                     flood(
                             300,
@@ -63,12 +68,16 @@ final class CodecMemoryTest {
                             () -> List.of(
                                     new LineBasedFrameDecoder(1 << 16), new SimpleChannelInboundHandler<ByteBuf>() {
                                         @Override
-                                        protected void channelRead0(ChannelHandlerContext ctx, ByteBuf heartbeat) {}
-                                    }));
+                                        protected void channelRead0(ChannelHandlerContext ctx, ByteBuf heartbeat) {
+                                            heartbeats++;
+                                        }
+                                    }),
+                            () -> Steps.until(() -> heartbeats == 300 * 5, "heartbeats missing"));
             }
         }
 
-        private static void flood(int clients, String text, Supplier<List<ChannelHandler>> codecs) throws Exception {
+        private static void flood(int clients, String text, Supplier<List<ChannelHandler>> codecs, Action waiting)
+                throws Exception {
             byte[] bytes = Steps.bytes(text);
             List<Socket> sockets = new ArrayList<>();
             Asyncio.run(() -> {
@@ -86,7 +95,7 @@ final class CodecMemoryTest {
                         sockets.get(sockets.size() - 1).getOutputStream().write(bytes);
                     }
                 });
-                sleep(Duration.ofMillis(300));
+                waiting.run();
             });
             for (Socket socket : sockets) {
                 socket.close();
