@@ -20,9 +20,13 @@ import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelOption;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.uring.IoUringIoHandler;
+import io.netty.channel.uring.IoUringServerSocketChannel;
 import java.io.IOException;
 import java.net.Socket;
 import java.util.List;
@@ -146,6 +150,38 @@ final class ExitFlushTest {
                 assertEquals(1_000_000, client.getInputStream().readAllBytes().length);
             }
             assertEquals(3, child.awaitExit());
+        }
+    }
+
+    static final class FloodsAndExits {
+        public static void main(String[] arguments) throws Exception {
+            Channel listener = new ServerBootstrap()
+                    .group(new MultiThreadIoEventLoopGroup(1, IoUringIoHandler.newFactory()))
+                    .channel(IoUringServerSocketChannel.class)
+                    .childHandler(new StreamHandler((reader, writer) -> {
+                        for (int i = 0; i < 8_000; i++) {
+                            writer.writeLong(i);
+                        }
+                        System.exit(3);
+                    }))
+                    .childOption(ChannelOption.SO_SNDBUF, 4096)
+                    .bind("127.0.0.1", 0)
+                    .sync()
+                    .channel();
+            try (Socket deaf = new Socket()) {
+                deaf.setReceiveBufferSize(4096);
+                deaf.connect(listener.localAddress());
+                Thread.currentThread().join();
+            }
+        }
+    }
+
+    @Test
+    void aSocketThatAHostAcceptedInBlockingModeDoesNotHoldTheExit() throws Exception {
+        assumeTrue(IoBackend.IO_URING.isAvailable());
+        try (ChildJvm child = ChildJvm.start(List.of(), FloodsAndExits.class)) {
+            assertEquals(3, child.awaitExit(), child.output());
+            assertContains(child.output(), "unsent bytes", "System.exit");
         }
     }
 

@@ -20,13 +20,16 @@ import java.lang.reflect.Proxy;
  * only switch is for the whole JVM. This drops that one renewal; turning reading on again accepts as ever.
  */
 public final class UringAccepts extends ChannelInboundHandlerAdapter {
+    private final Channel listener;
     private boolean renewalComes;
 
-    private UringAccepts() {}
+    private UringAccepts(Channel listener) {
+        this.listener = listener;
+    }
 
     /** What {@code listener}, which has no handler yet, must be registered with in place of {@code loop}. */
     public static EventLoop guard(Channel listener, EventLoop loop) {
-        UringAccepts accepts = new UringAccepts();
+        UringAccepts accepts = new UringAccepts(listener);
         listener.pipeline().addLast(accepts);
         InvocationHandler calls = (proxy, method, arguments) -> {
             if (method.getReturnType() == Future.class
@@ -61,6 +64,7 @@ public final class UringAccepts extends ChannelInboundHandlerAdapter {
     private long filter(IoRegistration registration, IoOps ops) {
         boolean drop = renewalComes;
         renewalComes = false;
+        UringBlocking.unblockAccept(listener, ops);
         return drop ? 0 : registration.submit(ops);
     }
 }

@@ -5,6 +5,7 @@ import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.netty.internal.repair.HostEpoll;
+import io.asyncio.netty.internal.repair.UringBlocking;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
@@ -39,7 +40,9 @@ final class Sender {
     private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
     private final @Nullable Outlet outlet;
+    private final Resources resources;
     private final boolean sendsLater;
+    private final boolean blocks;
     private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
@@ -70,6 +73,8 @@ final class Sender {
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
         this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
+        this.resources = kit.scheduler.resources();
+        this.blocks = UringBlocking.blocks(ctx.channel());
         this.guards = kit.isOnHostsLoop();
     }
 
@@ -192,7 +197,7 @@ final class Sender {
 
     void send(ByteBuffer data) {
         used = true;
-        if (isFirst() && outlet != null && isQueueEmpty()) {
+        if (isFirst() && mayOffer()) {
             offerBytes(data);
         }
         int end = data.limit();
@@ -255,11 +260,22 @@ final class Sender {
     /** From the head of the pipeline: returns how much of {@code message} the socket took at once, or dropped in failing. */
     long offer(Object message, long size) {
         try {
-            return size > 0 && outlet != null && isQueueEmpty() ? outlet.write(message) : 0;
+            if (size == 0 || outlet == null || !mayOffer()) {
+                return 0;
+            }
+            if (blocks) {
+                UringBlocking.limitSends(ctx.channel());
+            }
+            return outlet.write(message);
         } catch (IOException failure) {
             fail(failure);
             return size;
         }
+    }
+
+    /** A socket that blocks is the last resort, when no other poll may come. */
+    private boolean mayOffer() {
+        return outlet != null && isQueueEmpty() && (!blocks || resources.isExiting());
     }
 
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
