@@ -11,6 +11,7 @@ import io.asyncio.internal.flow.ByteInput;
 import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.scheduler.LoopBinding;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
@@ -24,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * timeout, cancellation or failure leaves one behind.
  */
 public final class Subprocess implements AutoCloseable {
-    private static final int OUTPUT_LIMIT = 64 << 20;
+    static final int OUTPUT_LIMIT = 64 << 20;
     private static final byte[] NO_INPUT = {};
 
     private final LoopBinding binding = new LoopBinding();
@@ -79,12 +80,15 @@ public final class Subprocess implements AutoCloseable {
 
     /**
      * Suspends until the child exits, whatever becomes of its pipes, and returns its {@link #returnCode}. A
-     * cancellation changes nothing. A child that has filled a pipe does not exit until that is read:
-     * {@link #communicate} does both.
+     * cancellation changes nothing. So that a full pipe does not stop the child, output that nobody reads meanwhile is
+     * kept for the readers: up to 64 MiB of each, or a quarter of the memory budget if that is less.
      */
     public int await() {
-        binding.checkInTask("Subprocess.await");
-        streams.over.await();
+        Scheduler scheduler = binding.checkInTask("Subprocess.await").scheduler;
+        try (UnreadOutput out = new UnreadOutput(scheduler, transport.pipeTransport(STDOUT));
+                UnreadOutput err = new UnreadOutput(scheduler, transport.pipeTransport(STDERR))) {
+            streams.over.await();
+        }
         Integer code = transport.returnCode();
         if (code == null) {
             throw new IllegalStateException("Cannot wait for " + this + ": its run has ended, and left it running");

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * with no socket and no DNS. {@link NetworkOptions} adds latency and faults.
  *
  * <p>The clock does not jump while work from {@code toThread} or {@code runInExecutor} runs: a timer then takes its
- * real time. While the loop waits for a child process, a pipe or a raw socket, the clock follows real time.
+ * real time. While the loop waits for a child process, a pipe or a raw socket, the clock follows real time, and so it does once the loop has been busy for five seconds on end.
  * A run whose task can never finish fails, after a second's grace for other threads, with an
  * {@link IllegalStateException} that shows where each task waits.
  */

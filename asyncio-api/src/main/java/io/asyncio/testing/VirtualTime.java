@@ -14,10 +14,15 @@ final class VirtualTime extends OwnedDriver implements Clock {
     /** How long a thread that the loop knows nothing of gets to wake it, before the goal counts as out of reach. */
     private static final long PATIENCE = TimeUnit.SECONDS.toNanos(1);
 
+    /** How long the clock stands still for a loop that is never idle. After that, it follows real time. */
+    private static final long LONGEST_STANDSTILL = TimeUnit.SECONDS.toNanos(5);
+
     final Transit transit = new Transit(this);
 
     private final Semaphore wakeUps = new Semaphore(0);
     private volatile long now;
+    private long busyPasses;
+    private long busySince;
     private long waitedForWork;
     private long deadlineWaitedFor = NEVER;
     private long nextDeadline = NEVER;
@@ -58,6 +63,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
     @Override
     protected void runBegan(@Nullable Object newGoal) {
         goal = newGoal;
+        busyPasses = 0;
         followingRealTime = false;
     }
 
@@ -68,12 +74,13 @@ final class VirtualTime extends OwnedDriver implements Clock {
             waitedForWork = 0;
         }
         boolean traffic = transit.runDue();
-        if (scheduler.outsideWaits() > 0) {
-            followRealTime(!traffic && nanos != 0 && !scheduler.hasWork());
+        boolean busy = traffic || nanos == 0 || scheduler.hasWork();
+        if (isSpinning(busy) || scheduler.outsideWaits() > 0) {
+            followRealTime(!busy);
             return;
         }
         followingRealTime = false;
-        if (traffic || nanos == 0 || scheduler.hasWork()) {
+        if (busy) {
             return;
         }
         boolean working = scheduler.executorJobs() > 0;
@@ -90,6 +97,15 @@ final class VirtualTime extends OwnedDriver implements Clock {
         } else if (!awaitWakeUp(PATIENCE)) {
             onDeadlock.accept(goal);
         }
+    }
+
+    /** A task that polls with {@code sleep(ZERO)} for what a timer is to do would otherwise wait for ever. */
+    private boolean isSpinning(boolean busy) {
+        busyPasses = busy ? busyPasses + 1 : 0;
+        if (busyPasses == 1) {
+            busySince = System.nanoTime();
+        }
+        return busy && System.nanoTime() - busySince > LONGEST_STANDSTILL;
     }
 
     /** The waits for one deadline add up, or a worker that keeps waking the loop would hold off every timer. */

@@ -24,6 +24,7 @@ import io.asyncio.TaskOptions;
 import io.asyncio.support.Virtual;
 import io.asyncio.sync.AsyncQueue;
 import io.asyncio.testing.VirtualLoop;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -107,5 +108,16 @@ final class VirtualClockTest {
 
     private static void consume() {
         new AsyncQueue<String>().get();
+    }
+
+    @Test
+    void aTaskThatOnlyYieldsDoesNotStopTimeForGood() throws Exception {
+        Virtual.run(() -> assertThrows(
+                TimeoutException.class,
+                () -> Asyncio.withTimeout(Duration.ofMillis(1), () -> {
+                    while (Asyncio.currentTask() != null) {
+                        Asyncio.sleep(Duration.ZERO);
+                    }
+                })));
     }
 }

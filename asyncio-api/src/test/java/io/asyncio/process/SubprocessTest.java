@@ -422,4 +422,15 @@ public class SubprocessTest extends OnAnyLoop {
             until(() -> ProcessHandle.current().children().findAny().isEmpty());
         });
     }
+
+    @Test
+    void aChildThatFillsItsPipesCanBeAwaitedBeforeTheyAreRead() throws Exception {
+        run(() -> {
+            try (Subprocess child = shell("echo first; head -c 3000000 /dev/zero; exit 7")) {
+                assertEquals("first", child.stdout().readUtf8Line());
+                assertEquals(7, child.await());
+                assertEquals(3_000_000, child.stdout().readAll().length);
+            }
+        });
+    }
 }

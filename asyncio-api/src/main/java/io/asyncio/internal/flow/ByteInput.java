@@ -25,10 +25,12 @@ public final class ByteInput extends Input {
     public final ReadBuffer buffer = new ReadBuffer();
 
     private final int limit;
-    private @Nullable Protocol feeder;
+    private @Nullable Protocol ownProtocol;
     private @Nullable BlockPool blocks;
     private @Nullable Relay relay;
     private boolean skippingLine;
+    /** Takes the place of twice the limit, until the next read. */
+    private int extraRoom;
 
     public ByteInput(int limit) {
         this.limit = limit;
@@ -43,13 +45,13 @@ public final class ByteInput extends Input {
     /** Names the protocol that adds all its input here as it is, so that its transport may do that itself. */
     public void fedBy(Protocol protocol) {
         Scheduler scheduler = Scheduler.running();
-        feeder = protocol;
+        ownProtocol = protocol;
         blocks = scheduler == null ? null : scheduler.local(BlockPool.class, unused -> new BlockPool());
     }
 
     @Override
-    public boolean take(Protocol receiver, Chunk chunk) {
-        if (receiver != feeder || blocks == null || isOver() || chunk.remaining() == 0) {
+    public boolean acceptFor(Protocol receiver, Chunk chunk) {
+        if (receiver != ownProtocol || blocks == null || isOver() || chunk.remaining() == 0) {
             return false;
         }
         int count = chunk.remaining();
@@ -85,9 +87,22 @@ public final class ByteInput extends Input {
             skipLine();
         }
         announce();
-        if (buffer.size() > 2L * limit) {
+        if (isFull()) {
             pause();
         }
+    }
+
+    public boolean isFull() {
+        return buffer.size() > Math.max(2L * limit, extraRoom);
+    }
+
+    /** Takes input up to {@code most} bytes, until the next read. Returns false if that much is here already. */
+    public boolean makeRoom(int most) {
+        extraRoom = most;
+        if (!isFull()) {
+            resume();
+        }
+        return !isFull();
     }
 
     public byte[] take(int count) {
@@ -103,6 +118,7 @@ public final class ByteInput extends Input {
 
     private void shrankBy(int count) {
         consumed += count;
+        extraRoom = 0;
         if (buffer.size() <= limit) {
             resume();
         }

@@ -20,7 +20,7 @@ public interface InputHolder {
     long LEAST_COUNTED = 2048;
 
     /** Takes {@code chunk} in place of {@code receiver}, or returns false: a protocol that wraps ours must see it. */
-    default boolean take(Protocol receiver, Chunk chunk) {
+    default boolean acceptFor(Protocol receiver, Chunk chunk) {
         return false;
     }
 

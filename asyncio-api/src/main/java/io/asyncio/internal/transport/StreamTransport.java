@@ -393,7 +393,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             if (target instanceof BufferedProtocol buffered) {
                 filling = chunk;
                 fill(buffered, chunk);
-            } else if (holder == null || !holder.take(target, chunk)) {
+            } else if (holder == null || !holder.acceptFor(target, chunk)) {
                 chunk.deliverTo(target);
             }
         } catch (Throwable thrown) {
