@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 final class CurrentLoop {
     private static final ThreadLocal<@Nullable EventLoop> CHOSEN = new ThreadLocal<>();
 
+    private static volatile @Nullable LoopProvider provider;
+
     private CurrentLoop() {}
 
     static @Nullable EventLoop runningOrNull() {
@@ -56,10 +58,15 @@ final class CurrentLoop {
     }
 
     static EventLoop create() {
+        // Kept, since a search opens every jar.
+        provider = provider != null ? provider : findProvider();
+        return provider.newLoop(EventLoop.class);
+    }
+
+    private static LoopProvider findProvider() {
         return ServiceLoader.load(LoopProvider.class, CurrentLoop.class.getClassLoader())
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("There is no event loop implementation: add the dependency"
-                        + " io.asyncio:asyncio-netty, or in a test use new Runner(VirtualLoop::new)"))
-                .newLoop(EventLoop.class);
+                        + " io.asyncio:asyncio-netty, or in a test use new Runner(VirtualLoop::new)"));
     }
 }

@@ -567,6 +567,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     /**
      * As {@link #createServer(ProtocolFactory, String, int)}, on a Unix socket. It replaces the file of a server that
      * has gone, but not a running server's or a file of another kind. Closing removes the file, if it is still its own.
+     * Outside Linux, it replaces only a file that this library made.
      */
     public final Future<Server> createUnixServer(ProtocolFactory<? extends Protocol> factory, Path path) {
         return createUnixServer(factory, path, ServerOptions.DEFAULT);

@@ -12,13 +12,11 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The future of a gather, whose parts of type {@code T} each give an element {@code E}. */
-final class Gathering<T extends @Nullable Object, E extends @Nullable Object> extends Dependent<List<E>>
-        implements Tether.Combinator, CancelWalk.Relay {
+final class Gathering<T extends @Nullable Object, E extends @Nullable Object> extends Combination<List<E>>
+        implements CancelWalk.Relay {
     private final List<Future<? extends T>> parts = new ArrayList<>();
     private final boolean failFast;
     private final Function<Future<? extends T>, E> element;
-    private final Tether tether = new Tether(this, loop);
-    private final @Nullable Task<?> caller = Task.currentOrNull();
     private CancelWalk.@Nullable Visits visits;
     private int unfinished;
     private boolean cancelRequested;
@@ -110,16 +108,6 @@ final class Gathering<T extends @Nullable Object, E extends @Nullable Object> ex
     public boolean cancel(@Nullable String message) {
         loop.scheduler().checkThread("Future.cancel");
         return !isDone() && CancelWalk.cancel(loop, this, message);
-    }
-
-    @Override
-    public @Nullable Task<?> caller() {
-        return caller;
-    }
-
-    @Override
-    void setWanted(boolean wanted) {
-        tether.setTight(wanted);
     }
 
     @Override

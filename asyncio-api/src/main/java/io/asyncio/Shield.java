@@ -3,10 +3,8 @@ package io.asyncio;
 import org.jspecify.annotations.Nullable;
 
 /** Takes on another future's outcome, but keeps its own cancellation from it. */
-final class Shield<T extends @Nullable Object> extends Dependent<T> implements Tether.Combinator {
+final class Shield<T extends @Nullable Object> extends Combination<T> {
     private final Future<T> inner;
-    private final Tether tether = new Tether(this, loop);
-    private final @Nullable Task<?> caller = Task.currentOrNull();
 
     private Shield(Future<T> inner) {
         super(inner.loop);
@@ -27,16 +25,6 @@ final class Shield<T extends @Nullable Object> extends Dependent<T> implements T
         if (!isDone()) {
             copyFrom(inner);
         }
-    }
-
-    @Override
-    public @Nullable Task<?> caller() {
-        return caller;
-    }
-
-    @Override
-    void setWanted(boolean wanted) {
-        tether.setTight(wanted);
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.asyncio;
 
+import static io.asyncio.internal.log.Failures.caused;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CheckReturnValue;
@@ -139,9 +140,7 @@ public final class Timeout {
     }
 
     static TimeoutException expiry(Task<?> task, @Nullable Duration delay, CancelledError cancellation) {
-        TimeoutException expiry = expiry(task, delay);
-        expiry.initCause(cancellation);
-        return expiry;
+        return caused(expiry(task, delay), cancellation);
     }
 
     private static TimeoutException expiry(Task<?> task, @Nullable Duration delay) {

@@ -27,8 +27,8 @@ import java.util.List;
  *
  * <pre>{@code
  * try (StreamPair peer = Streams.openConnection("127.0.0.1", 8888)) {
- *     peer.writer().write("hello\n".getBytes(UTF_8));
- *     byte[] line = withTimeout(ofSeconds(5), () -> peer.reader().readLine());
+ *     peer.writer().write("hello\n");
+ *     String line = withTimeout(ofSeconds(5), peer.reader()::readUtf8Line);
  * }
  * }</pre>
  */

@@ -1,5 +1,7 @@
 package io.asyncio.internal.backend;
 
+import static io.asyncio.internal.log.Failures.caused;
+
 import java.io.IOException;
 import java.net.BindException;
 import java.net.ConnectException;
@@ -54,10 +56,5 @@ public final class Addresses {
 
     private static String reason(Throwable cause) {
         return cause.getMessage() != null ? cause.getMessage() : cause.toString();
-    }
-
-    private static <X extends Throwable> X caused(X failure, Throwable cause) {
-        failure.initCause(cause);
-        return failure;
     }
 }

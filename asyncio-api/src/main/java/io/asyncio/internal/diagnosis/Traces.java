@@ -28,8 +28,12 @@ public final class Traces {
     /** The calling task is about to throw {@code failure}, which another task threw. No trace is worked out. */
     public static void passedOn(Throwable failure, String taskName) {
         if (hasRoomForNote(failure)) {
-            failure.addSuppressed(new Note("awaited by task '" + taskName + "'"));
+            failure.addSuppressed(new Note(awaitedBy(taskName)));
         }
+    }
+
+    private static String awaitedBy(String taskName) {
+        return "awaited by task '" + taskName + "'";
     }
 
     private static boolean hasRoomForNote(Throwable failure) {
@@ -55,8 +59,8 @@ public final class Traces {
             failure.addSuppressed(new Note("first thrown", origin));
         } else {
             TaskThread task = TaskThread.current();
-            failure.addSuppressed(new Note(
-                    task == null ? "awaited" : "awaited by task '" + task.body().name() + "'", here));
+            failure.addSuppressed(
+                    new Note(task == null ? "awaited" : awaitedBy(task.body().name()), here));
         }
         return failure;
     }

@@ -23,6 +23,12 @@ public final class Failures {
         return Failures.<RuntimeException>throwAs(failure);
     }
 
+    /** For the many exceptions that have no constructor with a cause. */
+    public static <X extends Throwable> X caused(X failure, Throwable cause) {
+        failure.initCause(cause);
+        return failure;
+    }
+
     @SuppressWarnings("unchecked")
     private static <X extends Throwable> RuntimeException throwAs(Throwable failure) throws X {
         throw (X) failure;

@@ -1,5 +1,7 @@
 package io.asyncio.internal.os;
 
+import static io.asyncio.internal.log.Failures.caused;
+
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Scheduler;
@@ -51,10 +53,10 @@ public final class Resolver {
             return List.of(InetAddress.getAllByName(HostNames.toAscii(host)));
         } catch (UnknownHostException cause) {
             String reason = String.valueOf(cause.getMessage()).replace(host + ": ", "");
-            UnknownHostException failure = new UnknownHostException(
-                    "Cannot resolve the host '" + host + "'" + (reason.equals(host) ? "" : ": " + reason));
-            failure.initCause(cause);
-            throw failure;
+            throw caused(
+                    new UnknownHostException(
+                            "Cannot resolve the host '" + host + "'" + (reason.equals(host) ? "" : ": " + reason)),
+                    cause);
         }
     }
 }

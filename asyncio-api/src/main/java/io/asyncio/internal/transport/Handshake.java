@@ -1,5 +1,7 @@
 package io.asyncio.internal.transport;
 
+import static io.asyncio.internal.log.Failures.caused;
+
 import io.asyncio.internal.backend.Addresses;
 import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.Chunk;
@@ -169,8 +171,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         IOException failure = cause instanceof IOException && !(cause instanceof SSLException)
                 ? new SocketException(message)
                 : new SSLHandshakeException(message);
-        failure.initCause(cause);
-        return failure;
+        return caused(failure, cause);
     }
 
     /** The JDK's words for the commonest failures name its own classes, and no remedy. */

@@ -1,5 +1,7 @@
 package io.asyncio.netty.internal.socket;
 
+import static io.asyncio.internal.log.Failures.caused;
+
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.nio.AbstractNioChannel;
@@ -34,10 +36,9 @@ final class SocketOptions {
             return nettys != null
                     && channel.config().setOption(nettys, option.type().cast(value));
         } catch (RuntimeException refused) {
-            SocketException failure =
-                    new SocketException("the option " + option + " cannot be " + value + ": " + refused.getMessage());
-            failure.initCause(refused);
-            throw failure;
+            throw caused(
+                    new SocketException("the option " + option + " cannot be " + value + ": " + refused.getMessage()),
+                    refused);
         }
     }
 

@@ -227,8 +227,8 @@ final class Receiver extends ChannelDuplexHandler {
             } else if (bytes.isReadable() || wire.keepsBoundaries()) {
                 ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
-                boolean inBatch = kit.spareForReads.is(bytes)
-                        || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                boolean inBatch =
+                        kit.spareForReads.is(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
                 events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
             }

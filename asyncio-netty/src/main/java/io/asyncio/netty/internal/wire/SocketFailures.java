@@ -1,5 +1,7 @@
 package io.asyncio.netty.internal.wire;
 
+import static io.asyncio.internal.log.Failures.caused;
+
 import io.netty.channel.ChannelException;
 import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.channel.unix.Errors;
@@ -63,10 +65,5 @@ public final class SocketFailures {
         return wrapper && (cause instanceof IOException || cause instanceof UncheckedIOException)
                 ? unwrap(cause)
                 : failure;
-    }
-
-    private static <X extends IOException> X caused(X failure, Throwable cause) {
-        failure.initCause(cause);
-        return failure;
     }
 }
