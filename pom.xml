@@ -37,6 +37,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- JVM flags for the tests; the jdk21 profile fills them in. -->
     <test.jvm.flags/>
+    <!-- Slow, so only the release profile builds it. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
 
   <dependencyManagement>
@@ -145,9 +147,11 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
+            <!-- Half of a test's time is spent waiting. -->
+            <forkCount>2</forkCount>
             <argLine>-Xmx1g ${test.jvm.flags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
-            <forkedProcessTimeoutInSeconds>1200</forkedProcessTimeoutInSeconds>
+            <forkedProcessTimeoutInSeconds>420</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <junit.jupiter.execution.timeout.default>90s</junit.jupiter.execution.timeout.default>
@@ -273,12 +277,18 @@
       </build>
     </profile>
 
+    <profile>
+      <id>release</id>
+      <properties>
+        <maven.javadoc.skip>false</maven.javadoc.skip>
+      </properties>
+    </profile>
+
     <!-- Filled in by asyncio-examples. -->
     <profile>
       <id>benchmarks</id>
       <properties>
         <skipTests>true</skipTests>
-        <maven.javadoc.skip>true</maven.javadoc.skip>
       </properties>
     </profile>
   </profiles>

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
 # Runs the installed packages inside other frameworks, from apps outside the checkout. It needs redis-server on the path.
-#   hosts.sh JDK17_HOME JDK25_HOME
+#   hosts.sh JDK17_HOME JDK25_HOME MAVEN_REPOSITORY
 set -euo pipefail
 jdk17=$1 jdk25=$2
+export MAVEN_OPTS="${MAVEN_OPTS:-} -Dmaven.repo.local=$3"
 checks=$(cd "$(dirname "$0")" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT

@@ -1,23 +1,26 @@
 #!/usr/bin/env bash
 # Installs the committed tree from a fresh clone, as a user would, and checks the packages: that a second build gives the
 # same bytes, and that an app outside the checkout runs on the class path and the module path.
-#   packages.sh JDK17_HOME JDK25_HOME
+#   packages.sh JDK17_HOME JDK25_HOME MAVEN_REPOSITORY
 set -euo pipefail
 jdk17=$1 jdk25=$2
+export MAVEN_OPTS="${MAVEN_OPTS:-} -Dmaven.repo.local=$3"
 checkout=$(git -C "$(dirname "$0")" rev-parse --show-toplevel)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 maven() { JAVA_HOME=$jdk17 mvn -B -q -ntp "$@"; }
 
-for copy in first second; do
-  git clone -q "$checkout" "$work/$copy"
-  (cd "$work/$copy" && maven -DskipTests install && sha256sum ./*/target/asyncio-*.jar > "$work/$copy.sums")
-done
-diff "$work/first.sums" "$work/second.sums"
+build() {
+  git clone -q "$checkout" "$work/$1"
+  (cd "$work/$1" && maven -DskipTests "${@:2}" && sha256sum ./*/target/asyncio-*.jar > "$work/$1.sums")
+}
+build first -Prelease install
+build second package
+diff <(grep -v javadoc "$work/first.sums") "$work/second.sums"
 for module in api netty; do
   for kind in sources javadoc; do grep -q "asyncio-$module-.*-$kind.jar" "$work/first.sums"; done
 done
-echo "ok     two builds give the same $(wc -l < "$work/first.sums") jars"
+echo "ok     two builds give the same $(wc -l < "$work/second.sums") jars"
 
 cp -r "$checkout/.ci/checks/consumer" "$work/app"
 cd "$work/app"

@@ -59,13 +59,8 @@ final class ManualTest {
         }
     }
 
-    /** The benchmarks run on Linux only. */
-    static Stream<Path> pagesForEverySystem() throws IOException {
-        return pages().filter(page -> !page.endsWith("performance.md"));
-    }
-
     @ParameterizedTest
-    @MethodSource("pagesForEverySystem")
+    @MethodSource("pages")
     void everyCommandPastesIntoZshAndPowerShell(Path page) throws IOException {
         for (Matcher block = SHELL_BLOCK.matcher(Files.readString(page)); block.find(); ) {
             assertFalse(UNPORTABLE.matcher(block.group(1)).find(), block.group(1));

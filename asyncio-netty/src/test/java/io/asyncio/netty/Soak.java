@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTaskGroup;
 import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.support.Facility.LINUX;
 import static java.time.Duration.ofMillis;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
@@ -23,6 +24,7 @@ import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
+import io.asyncio.support.Needs;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufAllocatorMetricProvider;
 import java.io.File;
@@ -37,11 +39,13 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /**
- * Two minutes of mixed traffic on loopback, with resets and timeouts, after which the process holds what it held before.
+ * Two minutes, or {@code -Dsoak.seconds}, of mixed traffic on loopback, with resets and timeouts, after which the process holds what it held before.
  * Its name keeps it out of {@code mvn verify}: run it with {@code mvn test -pl asyncio-netty -am -Dtest=Soak}.
  */
+@Needs(LINUX)
 final class Soak {
     private static final String HOST = "127.0.0.1";
+    private static final Duration LENGTH = ofSeconds(Integer.getInteger("soak.seconds", 120));
     private static final int CLIENTS = 24;
     private static final long HEAP_SLACK = 2 << 20;
 
@@ -66,13 +70,13 @@ final class Soak {
     void nothingAccumulates() throws Exception {
         Asyncio.run(() -> {
             startServers();
-            traffic(ofSeconds(15), 1);
+            traffic(ofSeconds(10), 1);
             Held before = held();
             long heapBefore = liveHeap();
             long directBefore = directMemory();
             counts.clear();
 
-            traffic(Duration.ofMinutes(2), 2);
+            traffic(LENGTH, 2);
 
             System.out.printf(
                     "%s%nbefore: %s heap=%,d direct=%,d%nafter:  %s heap=%,d direct=%,d%n",

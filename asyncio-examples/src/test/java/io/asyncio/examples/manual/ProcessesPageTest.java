@@ -5,6 +5,7 @@ import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.process.Subprocesses.createSubprocessExec;
 import static io.asyncio.process.Subprocesses.subprocessShell;
+import static io.asyncio.support.Facility.POSIX;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -21,6 +22,7 @@ import io.asyncio.process.SubprocessResult;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.Needs;
 import io.asyncio.sync.AsyncEvent;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -85,11 +87,13 @@ final class ProcessesPageTest {
     }
 
     @Test
+    @Needs(POSIX)
     void aChildSortsLines() throws Exception {
         assertEquals("a\nb\n", Asyncio.run(() -> sorted("b\na\n")));
     }
 
     @Test
+    @Needs(POSIX)
     void aProtocolCountsOutput() throws Exception {
         assertEquals(5L, Asyncio.run(() -> outputSize("printf abc; printf de >&2")));
     }
@@ -106,6 +110,7 @@ final class ProcessesPageTest {
     }
 
     @Test
+    @Needs(POSIX)
     void aDaemonEndsInItsOwnWayOnSigterm() throws Exception {
         try (ChildJvm daemon = ChildJvm.start(List.of(), Daemon.class)) {
             daemon.awaitOutput("running");

@@ -3,10 +3,10 @@ package io.asyncio.netty.contract;
 import io.asyncio.contract.*;
 import io.asyncio.netty.IoBackend;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ArgumentsSource;
 
 @ParameterizedClass
-@EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+@ArgumentsSource(BackEnds.class)
 record ProtocolHandlerContractTest(IoBackend backend) implements TransportContract {
     @Override
     public Fixture fixture() {

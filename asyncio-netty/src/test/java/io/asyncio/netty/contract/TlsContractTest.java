@@ -5,10 +5,10 @@ import io.asyncio.contract.Fixture;
 import io.asyncio.contract.SocketContract;
 import io.asyncio.netty.IoBackend;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ArgumentsSource;
 
 @ParameterizedClass
-@EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+@ArgumentsSource(BackEnds.class)
 record TlsContractTest(IoBackend backend) implements SocketContract, EndOfRunContract {
     @Override
     public Fixture fixture() {

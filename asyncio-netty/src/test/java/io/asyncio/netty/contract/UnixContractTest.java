@@ -13,10 +13,10 @@ import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedClass;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ArgumentsSource;
 
 @ParameterizedClass
-@EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+@ArgumentsSource(BackEnds.class)
 @Needs(POSIX)
 record UnixContractTest(IoBackend backend) implements SocketContract, EndOfRunContract {
     private static final AtomicLong NAMES = new AtomicLong();
