@@ -17,6 +17,7 @@ import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
+import java.io.IOException;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -48,10 +49,14 @@ final class CodecMemoryTest {
 
     static final class Scenes {
         private static int heartbeats;
+        private static int evicted;
 
         public static void main(String[] arguments) throws Exception {
             String line = "x".repeat(60_000);
-            Action letThemStall = () -> sleep(Duration.ofMillis(300));
+            Action letThemStall = () -> {
+                Steps.until(() -> evicted >= 50, "too few were evicted");
+                sleep(Duration.ofMillis(300));
+            };
             switch (arguments[0]) {
                 case "partialFrames" ->
                     flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
@@ -83,7 +88,11 @@ final class CodecMemoryTest {
             Asyncio.run(() -> {
                 Server server = MessageStream.startServer(
                         stream -> {
-                            while (stream.receive() != null) {}
+                            try {
+                                while (stream.receive() != null) {}
+                            } catch (IOException cut) {
+                                evicted++;
+                            }
                         },
                         "127.0.0.1",
                         0,

@@ -187,6 +187,7 @@ final class Account {
             count(held < InputHolder.LEAST_COUNTED ? 0 : held);
             return;
         }
+        MemoryBudget.noteEvicted(held);
         transport.evict("it held " + held + " bytes of input and output, and "
                 + (unlessMoving ? "had gone longest without progress" : "far the most")
                 + ", when the process's connections passed the hard limit of their memory budget of "

@@ -33,6 +33,8 @@ public final class MemoryBudget {
     /** What the accepted connections take by being there. */
     private static final AtomicLong STANDING = new AtomicLong();
 
+    private static final AtomicLong EVICTED = new AtomicLong();
+
     private static @Nullable Account hasTurn;
     private static long turnBegan;
 
@@ -40,6 +42,20 @@ public final class MemoryBudget {
 
     static boolean isExceeded() {
         return TOTAL.get() > LIMIT;
+    }
+
+    /** Whether a holder may keep more than it usually would, with no harm to the others. */
+    public static boolean hasRoomToSpare() {
+        return TOTAL.get() < LIMIT / 2;
+    }
+
+    /** All that its victims ever held. */
+    public static long evictedBytes() {
+        return EVICTED.get();
+    }
+
+    static void noteEvicted(long held) {
+        EVICTED.addAndGet(held);
     }
 
     /** What one accepted connection counts for. */

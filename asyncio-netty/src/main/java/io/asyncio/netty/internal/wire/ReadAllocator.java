@@ -97,7 +97,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         public void lastBytesRead(int bytes) {
             super.lastBytesRead(bytes);
             if (!removed && bytes > 0) {
-                kit.noteRead(bytes);
+                kit.noteRead(bytes, channel.eventLoop());
             } else if (!removed && unix) {
                 UnixHalfClose.afterRead(channel);
             }

@@ -1,11 +1,13 @@
 package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Wire;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.net.Protocol;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.EventLoop;
 
 /** What the wires of one loop share. */
 public final class WireKit {
@@ -30,6 +32,8 @@ public final class WireKit {
     final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
 
     private long readLately;
+    private long evictedBefore = MemoryBudget.evictedBytes();
+    private boolean recountDue;
 
     public WireKit(Scheduler scheduler, ZeroCopy zeroCopy) {
         this.scheduler = scheduler;
@@ -47,15 +51,33 @@ public final class WireKit {
         return !(scheduler.driver() instanceof OwnedDriver);
     }
 
-    void noteRead(int bytes) {
-        // Counted afresh from half-way on, so that only a single poll can reach the limit.
-        if (readLately <= BURST / 2 && readLately + bytes > BURST / 2) {
-            scheduler.soon(() -> readLately = 0);
-        }
+    void noteRead(int bytes, EventLoop netty) {
         readLately += bytes;
+        // Counted afresh from half-way on, so that only a burst can reach the limit.
+        if (!recountDue && (readLately > BURST / 2 || evictedLately() > 0)) {
+            scheduler.soon(() -> scheduler.atEndOfPass(Job.of(() -> recount(netty))));
+            recountDue = true;
+        }
+    }
+
+    /** Behind Netty's own tasks, in which a closed channel's decoders let go. On a busy loop those lag far behind. */
+    private void recount(EventLoop netty) {
+        long evicted = MemoryBudget.evictedBytes();
+        if (!netty.isShuttingDown()) {
+            netty.execute(() -> {
+                readLately = 0;
+                evictedBefore = evicted;
+                recountDue = false;
+            });
+        }
+    }
+
+    /** What the budget has written off, and may not be free yet. */
+    private long evictedLately() {
+        return MemoryBudget.evictedBytes() - evictedBefore;
     }
 
     boolean hasReadEnough() {
-        return readLately > BURST;
+        return readLately > BURST || evictedLately() > MemoryBudget.LIMIT / 4;
     }
 }
