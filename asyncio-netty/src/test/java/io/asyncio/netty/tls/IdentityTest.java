@@ -20,6 +20,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
+import io.asyncio.Asyncio;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.Server;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Tls.ClientCertificate;
@@ -109,6 +111,19 @@ final class IdentityTest {
             Server server = echoServer(
                     Certified.authority("Stranger").issue("EC", "localhost").server());
             assertThrows(SSLHandshakeException.class, () -> open(server, CLIENT.withoutNameCheck()));
+        });
+    }
+
+    @Test
+    void afterARefusalEachSideClosesAsSoonAsTheOtherHasEnded() throws Exception {
+        run(() -> {
+            Server server = echoServer(IMPOSTOR);
+            assertThrows(SSLHandshakeException.class, () -> open(server, CLIENT));
+            // An alert and two ends have yet to travel. A socket that lingers has a timer.
+            for (int trip = 0; trip < 20; trip++) {
+                Steps.settle();
+            }
+            assertEquals(0, Asyncio.getRunningLoop().statistics().timers());
         });
     }
 

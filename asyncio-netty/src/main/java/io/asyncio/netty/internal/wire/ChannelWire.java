@@ -385,7 +385,8 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void setReading(boolean reading) {
-        receiver.setReading(reading);
+        // A failed handshake begins the close before the transport knows, and a close needs to see the peer's end.
+        receiver.setReading(reading || (closer != null && !closer.isOpen()));
     }
 
     public boolean hasInputEnded() {
