@@ -81,7 +81,7 @@ public final class Subprocess implements AutoCloseable {
     /**
      * Suspends until the child exits, whatever becomes of its pipes, and returns its {@link #returnCode}. A
      * cancellation changes nothing. So that a full pipe does not stop the child, output that nobody reads meanwhile is
-     * kept for the readers: up to 64 MiB of each, or a quarter of the memory budget if that is less.
+     * kept for the readers: up to 64 MiB of each, while half of the memory budget is free.
      */
     public int await() {
         Scheduler scheduler = binding.checkInTask("Subprocess.await").scheduler;

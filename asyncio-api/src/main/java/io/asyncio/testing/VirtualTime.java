@@ -1,6 +1,7 @@
 package io.asyncio.testing;
 
 import io.asyncio.internal.baton.TaskThreads;
+import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Scheduler;
@@ -105,7 +106,12 @@ final class VirtualTime extends OwnedDriver implements Clock {
         if (busyPasses == 1) {
             busySince = System.nanoTime();
         }
-        return busy && System.nanoTime() - busySince > LONGEST_STANDSTILL;
+        boolean spinning = busy && System.nanoTime() - busySince > LONGEST_STANDSTILL;
+        if (spinning && !followingRealTime && scheduler.timerCount() > 0) {
+            Log.info(scheduler + " has not been idle for 5 s, so its timers now take their real time."
+                    + " If a task polls with sleep(Duration.ZERO), give that a real delay");
+        }
+        return spinning;
     }
 
     /** The waits for one deadline add up, or a worker that keeps waking the loop would hold off every timer. */

@@ -426,10 +426,12 @@ public class SubprocessTest extends OnAnyLoop {
     @Test
     void aChildThatFillsItsPipesCanBeAwaitedBeforeTheyAreRead() throws Exception {
         run(() -> {
-            try (Subprocess child = shell("echo first; head -c 3000000 /dev/zero; exit 7")) {
-                assertEquals("first", child.stdout().readUtf8Line());
+            try (Subprocess child = shell("head -c 3000000 /dev/zero; exit 7")) {
+                // Leaves the reader too full to resume, and less full than it was when it paused.
+                int full = child.stdout().peek(128 * 1024 + 1).length;
+                int taken = child.stdout().readExactly(buffered(child.stdout()) - full + 2).length;
                 assertEquals(7, child.await());
-                assertEquals(3_000_000, child.stdout().readAll().length);
+                assertEquals(3_000_000 - taken, child.stdout().readAll().length);
             }
         });
     }

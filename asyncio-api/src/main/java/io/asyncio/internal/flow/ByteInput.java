@@ -7,6 +7,7 @@ import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.AbstractTransport;
+import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.net.BaseTransport;
 import io.asyncio.net.Protocol;
 import java.io.IOException;
@@ -92,14 +93,14 @@ public final class ByteInput extends Input {
         }
     }
 
-    public boolean isFull() {
-        return buffer.size() > Math.max(2L * limit, extraRoom);
+    private boolean isFull() {
+        return buffer.size() > 2L * limit && (buffer.size() > extraRoom || !MemoryBudget.hasRoomToSpare());
     }
 
-    /** Takes input up to {@code most} bytes, until the next read. Returns false if that much is here already. */
+    /** Until the next read, takes input up to {@code most} bytes, while the budget has room to spare. Returns false if it can take none. */
     public boolean makeRoom(int most) {
         extraRoom = most;
-        if (!isFull()) {
+        if (most > 0 && !isFull()) {
             resume();
         }
         return !isFull();

@@ -92,6 +92,10 @@ public abstract class Input extends Wakeup implements InputHolder {
 
     // What tasks call
 
+    public final boolean isPaused() {
+        return paused;
+    }
+
     public final boolean hasEnded() {
         return ended;
     }

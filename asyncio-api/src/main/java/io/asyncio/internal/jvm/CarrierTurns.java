@@ -31,10 +31,10 @@ public final class CarrierTurns {
         try {
             int ended = ENDED.incrementAndGet();
             // Longer than the others', which puts this loop behind them.
-            pause(2);
-            while (ended != ENDED.get()) {
+            boolean keptWaiting = pause(2);
+            while (keptWaiting && ended != ENDED.get()) {
                 ended = ENDED.get();
-                pause(1);
+                keptWaiting = pause(1);
             }
         } finally {
             WAITING.decrementAndGet();
@@ -47,11 +47,14 @@ public final class CarrierTurns {
         return System.nanoTime() / TURN;
     }
 
-    private static void pause(int times) {
-        long nanos = times * (PAUSE + PAUSE_PER_LOOP * WAITING.get());
+    /** Returns whether it lasted into another turn. If not, a carrier was free. */
+    private static boolean pause(int times) {
+        long began = turnNow();
+        long nanos = times * Math.min(PAUSE + PAUSE_PER_LOOP * WAITING.get(), TURN / 8);
         long end = System.nanoTime() + nanos;
         for (long left = nanos; left > 0; left = end - System.nanoTime()) {
             LockSupport.parkNanos(left);
         }
+        return turnNow() != began;
     }
 }

@@ -47,13 +47,12 @@ final class SocketFile {
         } catch (NoSuchFileException free) {
             return;
         }
-        if (Platform.IS_LINUX) {
-            if (isListening(address)) {
-                throw new BindException("Address already in use by a running server");
-            }
-        } else if (!OwnerNote.showsOwnerGone(path, attributes(path))) {
+        if (!Platform.IS_LINUX && !OwnerNote.showsOwnerGone(path, attributes(path))) {
             throw new BindException("Address already in use, perhaps by a running server, which this system cannot"
                     + " rule out; if there is none, delete the file");
+        }
+        if (isListening(address)) {
+            throw new BindException("Address already in use by a running server");
         }
         Files.deleteIfExists(path);
     }
