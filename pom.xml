@@ -37,6 +37,8 @@
     <netty.version>4.2.21.Final</netty.version>
     <!-- JVM flags for the tests; the jdk21 profile fills them in. -->
     <test.jvm.flags/>
+    <!-- Most tests are over before the second compiler would pay off. With 4, they run as a service does. -->
+    <test.jit>1</test.jit>
     <!-- Slow, so only the release profile builds it. -->
     <maven.javadoc.skip>true</maven.javadoc.skip>
   </properties>
@@ -147,15 +149,17 @@
           <version>3.6.1</version>
           <configuration>
             <useModulePath>false</useModulePath>
-            <!-- Half of a test's time is spent waiting. -->
+            <!-- Much of a test's time is spent waiting. -->
             <forkCount>2</forkCount>
-            <argLine>-Xmx1g ${test.jvm.flags}</argLine>
+            <argLine>-Xmx1g -XX:TieredStopAtLevel=${test.jit} ${test.jvm.flags}</argLine>
             <failIfNoSpecifiedTests>false</failIfNoSpecifiedTests>
             <forkedProcessTimeoutInSeconds>420</forkedProcessTimeoutInSeconds>
             <systemPropertyVariables>
               <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
               <junit.jupiter.execution.timeout.default>90s</junit.jupiter.execution.timeout.default>
               <io.netty.leakDetection.level>paranoid</io.netty.leakDetection.level>
+              <!-- A leak is shown with where its buffer was made, and not with each later use. -->
+              <io.netty.leakDetection.targetRecords>0</io.netty.leakDetection.targetRecords>
             </systemPropertyVariables>
           </configuration>
         </plugin>

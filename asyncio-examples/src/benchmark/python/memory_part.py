@@ -5,8 +5,8 @@ import socket
 import time
 from pathlib import Path
 
-from harness import output_of, serving
-from loads import HOST
+from harness import WARM_UP_PIECES, output_of, serving
+from loads import HOST, echo_load
 from report import print_table
 from settings import MOUNTED, Command, Settings
 
@@ -21,6 +21,10 @@ def idle_cost(settings: Settings, command: Command) -> tuple[float, float]:
         return int(output_of([Path(settings.java).with_name("jcmd"), server.pid, "GC.class_histogram"]).split()[-1])
 
     with serving(command) as server, contextlib.ExitStack() as stack:
+        # A task's stack is made of far larger frames until the compiler has dealt with them.
+        for _ in range(WARM_UP_PIECES):
+            echo_load("tcp", 1024, 2000)(server.port, settings.warm_up / WARM_UP_PIECES)
+        time.sleep(1)
         before = live_heap()
         for _ in range(IDLE_CONNECTIONS):
             client = stack.enter_context(socket.create_connection((HOST, server.port), timeout=10))

@@ -73,7 +73,7 @@ def echo(settings: Settings) -> None:
         *pythons(settings, "uvloop", ["protocol", "streams"], base),
         *pythons(settings, "asyncio", ["protocol", "streams", "sockets"], base),
     ]
-    rates = compare(settings, "Echo, 1 KiB", echo_load("tcp", 1024), contenders)
+    rates = compare(warmed_longer(settings), "Echo, 1 KiB", echo_load("tcp", 1024), contenders)
     print_pairs(
         rates,
         [
@@ -99,8 +99,8 @@ def large(settings: Settings) -> None:
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)
 
 
-def with_codecs(settings: Settings) -> Settings:
-    """Codecs give the compiler twice as much to do, on the core that it shares with the server."""
+def warmed_longer(settings: Settings) -> Settings:
+    """The compiler shares the server's core. Codecs give it more to do, and a short echo shows the last of its work."""
     return dataclasses.replace(settings, warm_up=2 * settings.warm_up)
 
 
@@ -109,7 +109,7 @@ def http(settings: Settings) -> None:
         Contender("Netty", settings.jvm("HttpHello", "netty")),
         Contender("MessageStream", settings.jvm("HttpHello", "messages"), "Netty"),
     ]
-    compare(with_codecs(settings), "HTTP, with a timeout on each `receive`", http_load, contenders)
+    compare(warmed_longer(settings), "HTTP, with a timeout on each `receive`", http_load, contenders)
 
 
 def redis(settings: Settings) -> None:
@@ -124,7 +124,7 @@ def redis(settings: Settings) -> None:
             Contender("Netty", settings.jvm("RedisStore", "netty")),
             Contender("MessageStream", settings.jvm("RedisStore", "messages"), "Netty"),
         ]
-        compare(with_codecs(settings), "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
+        compare(warmed_longer(settings), "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
 
 
 def tls(settings: Settings) -> None:
@@ -133,7 +133,7 @@ def tls(settings: Settings) -> None:
     output_of([*request, "-keyout", key, "-out", cert])
     contenders = beside_netty(settings, "nio", ["protocol"], "tls", ("JDK", cert, key), "JDK")
     contenders += beside_netty(settings, "nio", ["protocol"], "tls", ("OPENSSL", cert, key), "BoringSSL")
-    compare(with_codecs(settings), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
+    compare(warmed_longer(settings), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
 
 
 def udp(settings: Settings) -> None:

@@ -37,7 +37,7 @@ public final class ChildJvm implements AutoCloseable {
             throws IOException {
         List<String> flags = new ArrayList<>();
         ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-                .filter(flag -> flag.startsWith("--add-opens") || flag.startsWith("--enable-native-access"))
+                .filter(flag -> flag.matches("(--add-opens|--enable-native-access|-XX:TieredStopAtLevel).*"))
                 .forEach(flags::add);
         flags.add("-Dio.asyncio.taskMode=" + System.getProperty("io.asyncio.taskMode", ""));
         flags.addAll(jvmFlags);
