@@ -2,6 +2,7 @@ package io.asyncio.internal.backend;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.backend.BlockPool.Block;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
@@ -10,8 +11,10 @@ import org.jspecify.annotations.Nullable;
  * tiny writes cost no more than their size, and steady traffic allocates nothing.
  */
 public class Outbox {
-    /** About what a parcel and its node take on the heap, apart from its bytes. */
+    /** About what a parcel and its block take on the heap, apart from its bytes. */
     private static final int PARCEL_OVERHEAD = 80;
+
+    private static final byte[] NO_BYTES = {};
 
     /** Output that goes to the wire as it is, unmixed with its neighbours. */
     public interface Parcel {
@@ -36,61 +39,13 @@ public class Outbox {
         void accept(T target, byte[] bytes, int offset, int length);
     }
 
-    /** A loop's spare blocks. */
-    public static final class Pool {
-        private static final int BLOCK_SIZE = 2048;
-        private static final int MOST_SPARES = 512;
-
-        private @Nullable Node spares;
-        private int count;
-
-        Node take() {
-            Node block = spares;
-            if (block == null) {
-                return new Node(new byte[BLOCK_SIZE], null);
-            }
-            spares = block.next;
-            count--;
-            block.next = null;
-            block.start = 0;
-            block.end = 0;
-            return block;
-        }
-
-        void giveBack(Node block) {
-            if (count < MOST_SPARES) {
-                block.next = spares;
-                spares = block;
-                count++;
-            }
-        }
-    }
-
-    /** A block of bytes, or a parcel. */
-    private static final class Node {
-        static final byte[] NO_BYTES = {};
-
-        final byte[] bytes;
-        final @Nullable Parcel parcel;
-        int start;
-        int end;
-
-        @Nullable
-        Node next;
-
-        Node(byte[] bytes, @Nullable Parcel parcel) {
-            this.bytes = bytes;
-            this.parcel = parcel;
-        }
-    }
-
-    private final Pool pool;
-    private @Nullable Node head;
-    private @Nullable Node tail;
+    private final BlockPool pool;
+    private @Nullable Block head;
+    private @Nullable Block tail;
     private long size;
     private int parcels;
 
-    public Outbox(Pool pool) {
+    public Outbox(BlockPool pool) {
         this.pool = pool;
     }
 
@@ -109,7 +64,7 @@ public class Outbox {
 
     public final void add(byte[] data, int offset, int length) {
         while (length > 0) {
-            Node block = blockWithRoom();
+            Block block = blockWithRoom();
             int count = Math.min(length, block.bytes.length - block.end);
             System.arraycopy(data, offset, block.bytes, block.end, count);
             block.end += count;
@@ -122,7 +77,7 @@ public class Outbox {
     /** Uses up {@code count} bytes of {@code data}. */
     public final void add(ByteBuffer data, int count) {
         for (int left = count; left > 0; ) {
-            Node block = blockWithRoom();
+            Block block = blockWithRoom();
             int length = Math.min(left, block.bytes.length - block.end);
             data.get(block.bytes, block.end, length);
             block.end += length;
@@ -131,12 +86,12 @@ public class Outbox {
         }
     }
 
-    private Node blockWithRoom() {
+    private Block blockWithRoom() {
         return tail != null && tail.end < tail.bytes.length ? tail : append(pool.take());
     }
 
     public final void add(Parcel parcel) {
-        append(new Node(Node.NO_BYTES, parcel));
+        append(new Block(NO_BYTES, parcel));
         size += parcel.size();
         parcels++;
     }
@@ -158,8 +113,8 @@ public class Outbox {
             return (int) Math.min(size, most);
         }
         int count = 0;
-        for (Node node = head; node != null && node.parcel == null && count < most; node = node.next) {
-            count += node.end - node.start;
+        for (Block block = head; block != null && block.parcel == null && count < most; block = block.next) {
+            count += block.end - block.start;
         }
         return Math.min(count, most);
     }
@@ -167,7 +122,7 @@ public class Outbox {
     /** Moves {@code count} bytes, no more than {@link #bytesAhead}, to {@code target}. */
     public final <T> void takeBytes(int count, T target, Sink<T> sink) {
         for (int left = count; left > 0; ) {
-            Node block = requireNonNull(head);
+            Block block = requireNonNull(head);
             int length = Math.min(left, block.end - block.start);
             sink.accept(target, block.bytes, block.start, length);
             block.start += length;
@@ -191,14 +146,14 @@ public class Outbox {
         }
     }
 
-    private Node append(Node node) {
+    private Block append(Block block) {
         if (tail == null) {
-            head = node;
+            head = block;
         } else {
-            tail.next = node;
+            tail.next = block;
         }
-        tail = node;
-        return node;
+        tail = block;
+        return block;
     }
 
     private void removeHead() {

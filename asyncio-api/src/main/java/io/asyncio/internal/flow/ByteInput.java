@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.AbstractTransport;
@@ -47,7 +48,7 @@ public final class ByteInput extends Input {
     public void fedBy(Protocol protocol) {
         Scheduler scheduler = Scheduler.running();
         ownProtocol = protocol;
-        blocks = scheduler == null ? null : scheduler.local(BlockPool.class, unused -> new BlockPool());
+        blocks = scheduler == null ? null : BlockPool.of(scheduler);
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.asyncio.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Chunk;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
@@ -27,6 +28,8 @@ public final class ReadBuffer {
 
     /** Where {@link #bytes} goes back to, if it is a block. */
     private @Nullable BlockPool lender;
+
+    private BlockPool.@Nullable Block lent;
 
     private int start;
     private int end;
@@ -65,8 +68,10 @@ public final class ReadBuffer {
             add(chunk.takeAll());
             return;
         }
-        adopt(blocks.take());
+        BlockPool.Block block = blocks.take();
+        adopt(block.bytes);
         lender = blocks;
+        lent = block;
         end = 0;
         chunk.take(count).get(bytes, 0, count);
         end = count;
@@ -74,7 +79,8 @@ public final class ReadBuffer {
 
     private void replace(byte[] next) {
         if (lender != null) {
-            lender.giveBack(bytes);
+            lender.giveBack(requireNonNull(lent));
+            lent = null;
             lender = null;
         }
         bytes = next;

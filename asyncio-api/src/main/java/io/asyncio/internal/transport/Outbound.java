@@ -1,5 +1,6 @@
 package io.asyncio.internal.transport;
 
+import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 
@@ -8,7 +9,7 @@ final class Outbound extends Outbox {
     private final Wire wire;
     private End end = End.NONE;
 
-    Outbound(Wire wire, Outbox.Pool blocks) {
+    Outbound(Wire wire, BlockPool blocks) {
         super(blocks);
         this.wire = wire;
     }

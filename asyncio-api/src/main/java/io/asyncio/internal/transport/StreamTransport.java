@@ -2,6 +2,7 @@ package io.asyncio.internal.transport;
 
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
@@ -60,7 +61,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         super(scheduler, settings);
         this.wire = wire;
         this.writers = Writers.of(scheduler);
-        this.outbound = new Outbound(wire, writers.blocks);
+        this.outbound = new Outbound(wire, BlockPool.of(scheduler));
         wire.attach(this);
     }
 

@@ -1,6 +1,5 @@
 package io.asyncio.internal.transport;
 
-import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.util.LinkedHashMap;
@@ -11,12 +10,10 @@ import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** One loop's transports that have output queued, and the spare blocks that they share. */
+/** One loop's transports that have output queued. */
 public final class Writers {
     /** A backlog up to this is not worth keeping on the heap. */
     private static final long SMALL_BACKLOG = 1 << 20;
-
-    final Outbox.Pool blocks = new Outbox.Pool();
 
     private final Scheduler scheduler;
     private final Set<StreamTransport> queuing = new LinkedHashSet<>();

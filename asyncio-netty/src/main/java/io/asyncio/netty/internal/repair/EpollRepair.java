@@ -1,6 +1,8 @@
 package io.asyncio.netty.internal.repair;
 
+import io.asyncio.internal.backend.BlockPool;
 import io.netty.channel.Channel;
+import io.netty.channel.DefaultSelectStrategyFactory;
 import io.netty.channel.IoEventLoop;
 import io.netty.channel.IoHandle;
 import io.netty.channel.IoHandler;
@@ -24,7 +26,8 @@ public final class EpollRepair implements IoHandler {
     }
 
     public static IoHandlerFactory newFactory() {
-        IoHandlerFactory factory = EpollIoHandler.newFactory();
+        IoHandlerFactory factory =
+                EpollIoHandler.newFactory(BlockPool.MOST_PER_POLL, DefaultSelectStrategyFactory.INSTANCE);
         return executor -> new EpollRepair(factory.newHandler(executor));
     }
 
