@@ -17,6 +17,7 @@ import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
+import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -24,6 +25,7 @@ import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.LongStream;
@@ -37,6 +39,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class AllocationTest {
     private static final int OPERATIONS = 2000;
     private static final int MESSAGE = 1024;
+    private static final int CROWD = 500;
 
     @ParameterizedTest
     @CsvSource({
@@ -48,6 +51,7 @@ final class AllocationTest {
         "buffered, 200",
         "stream, 1500",
         "readInto, 480",
+        "crowd, 480",
         "transfer, 220"
     })
     void staysWithinItsBudget(String work, long budget) throws Exception {
@@ -96,6 +100,7 @@ final class AllocationTest {
                         case "buffered" -> echoes(BufferedEcho::new);
                         case "stream" -> echoesBy(Counter::read);
                         case "readInto" -> echoesBy(Counter::readInto);
+                        case "crowd" -> echoesOfACrowd();
                         default -> echoesBy(StreamReader::transferTo);
                     }));
         }
@@ -162,10 +167,37 @@ final class AllocationTest {
             try (SocketChannel client = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 return bytesEach(() -> Asyncio.toThread(() -> repeat(() -> {
                     client.write(buffer.clear());
-                    for (buffer.clear(); buffer.hasRemaining(); ) {
-                        client.read(buffer);
-                    }
+                    readReply(client, buffer);
                 })));
+            }
+        }
+
+        /** The loop stands still while the clients write, so that one poll finds them all. */
+        private static long echoesOfACrowd() throws Exception {
+            Server server = Streams.startServer(Counter::readInto, "127.0.0.1", 0);
+            ByteBuffer buffer = ByteBuffer.allocateDirect(MESSAGE);
+            List<SocketChannel> crowd = new ArrayList<>();
+            while (crowd.size() < CROWD) {
+                crowd.add(
+                        Asyncio.toThread(() -> SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))));
+            }
+            return bytesEach(() -> {
+                for (int wave = 0; wave < OPERATIONS / CROWD; wave++) {
+                    for (SocketChannel client : crowd) {
+                        client.write(buffer.clear());
+                    }
+                    Asyncio.toThread(() -> {
+                        for (SocketChannel client : crowd) {
+                            readReply(client, buffer);
+                        }
+                    });
+                }
+            });
+        }
+
+        private static void readReply(SocketChannel client, ByteBuffer buffer) throws IOException {
+            for (buffer.clear(); buffer.hasRemaining(); ) {
+                client.read(buffer);
             }
         }
     }
