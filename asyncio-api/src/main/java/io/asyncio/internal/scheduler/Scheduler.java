@@ -576,8 +576,12 @@ public final class Scheduler {
 
     /** A best guess, from another thread: whether a pass would have anything to do. */
     public boolean isPassDue() {
+        return hasWork() || !endOfPass.isEmpty() || isTimerDue();
+    }
+
+    public boolean isTimerDue() {
         Timer first = timers.first();
-        return hasWork() || !endOfPass.isEmpty() || (first != null && first.deadline <= now());
+        return !due.isEmpty() || (first != null && first.deadline <= now());
     }
 
     public void runTimers() {

@@ -20,7 +20,13 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
     private static final long NO_WAIT = -1;
     private static final long NO_LIMIT = 0;
 
+    /** The fewest events that fill a poll on any system. */
+    private static final int FULL_POLL = 256;
+
     private final ManualIoEventLoop netty;
+
+    @SuppressWarnings("NullAway.Init") // Set by start, before any poll.
+    private Scheduler scheduler;
 
     private OwnedNettyDriver(IoHandlerFactory handlers, boolean isNative) {
         // A native poll would hold on to a virtual thread's carrier.
@@ -30,6 +36,12 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     public static NettyDriver create(IoHandlerFactory handlers, boolean isNative) {
         return new OwnedNettyDriver(handlers, isNative);
+    }
+
+    @Override
+    public void start(Scheduler started) {
+        scheduler = started;
+        super.start(started);
     }
 
     @Override
@@ -45,7 +57,15 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     @Override
     protected void poll(long nanos) {
-        netty.run(nanos == 0 ? NO_WAIT : nanos == Clock.NEVER ? NO_LIMIT : nanos, TASK_BUDGET);
+        int found = netty.run(nanos == 0 ? NO_WAIT : nanos == Clock.NEVER ? NO_LIMIT : nanos, TASK_BUDGET);
+        // One poll cannot tell of every ready socket, and a timer must not overtake the input of the others.
+        for (int seen = found; found >= FULL_POLL && seen <= connections() && scheduler.isTimerDue(); seen += found) {
+            found = netty.run(NO_WAIT, TASK_BUDGET);
+        }
+    }
+
+    private int connections() {
+        return scheduler.gauges().connections.get();
     }
 
     @Override

@@ -26,6 +26,7 @@ public final class EpollRepair implements IoHandler {
     }
 
     public static IoHandlerFactory newFactory() {
+        // As on NIO. More would outgrow the pool and the CPU's cache.
         IoHandlerFactory factory =
                 EpollIoHandler.newFactory(BlockPool.MOST_PER_POLL, DefaultSelectStrategyFactory.INSTANCE);
         return executor -> new EpollRepair(factory.newHandler(executor));
