@@ -18,6 +18,9 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +35,7 @@ public final class Subprocess implements AutoCloseable {
     private final SubprocessTransport transport;
     private final SubprocessStreams streams;
     private final @Nullable StreamWriter stdin;
+    private @Nullable List<UnreadOutput> outputs;
     private boolean communicated;
 
     Subprocess(SubprocessTransport transport, SubprocessStreams streams) {
@@ -85,9 +89,17 @@ public final class Subprocess implements AutoCloseable {
      */
     public int await() {
         Scheduler scheduler = binding.checkInTask("Subprocess.await").scheduler;
-        try (UnreadOutput out = new UnreadOutput(scheduler, transport.pipeTransport(STDOUT));
-                UnreadOutput err = new UnreadOutput(scheduler, transport.pipeTransport(STDERR))) {
+        if (outputs == null) {
+            outputs = Stream.of(transport.pipeTransport(STDOUT), transport.pipeTransport(STDERR))
+                    .filter(Objects::nonNull)
+                    .map(pipe -> new UnreadOutput(scheduler, pipe))
+                    .toList();
+        }
+        outputs.forEach(UnreadOutput::waitBegan);
+        try {
             streams.over.await();
+        } finally {
+            outputs.forEach(UnreadOutput::waitEnded);
         }
         Integer code = transport.returnCode();
         if (code == null) {

@@ -21,6 +21,7 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Asyncio;
 import io.asyncio.Task;
 import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
@@ -29,6 +30,7 @@ import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -420,6 +422,23 @@ public class SubprocessTest extends OnAnyLoop {
             }
             untilThreadsEnd("asyncio-subprocess");
             until(() -> ProcessHandle.current().children().findAny().isEmpty());
+        });
+    }
+
+    @Test
+    void aChildThatFillsItsPipesCanBeAwaitedInShortTurns() throws Exception {
+        run(() -> {
+            try (Subprocess child = shell("head -c 3000000 /dev/zero; exit 7")) {
+                while (child.returnCode() == null) {
+                    try {
+                        Asyncio.withTimeout(Duration.ofMillis(100), child::await);
+                    } catch (TimeoutException stillRunning) {
+                        // A program would show its progress here.
+                    }
+                }
+                assertEquals(7, child.await());
+                assertEquals(3_000_000, child.stdout().readAll().length);
+            }
         });
     }
 
