@@ -55,14 +55,15 @@ public final class WireKit {
         readLately += bytes;
         // Counted afresh from half-way on, so that only a burst can reach the limit.
         if (!recountDue && (readLately > BURST / 2 || evictedLately() > 0)) {
-            scheduler.soon(() -> scheduler.atEndOfPass(Job.of(() -> recount(netty))));
+            // Only those that are victims by now are sure to be closed in the next pass.
+            long evicted = MemoryBudget.evictedBytes();
+            scheduler.soon(() -> scheduler.atEndOfPass(Job.of(() -> recount(netty, evicted))));
             recountDue = true;
         }
     }
 
     /** Behind Netty's own tasks, in which a closed channel's decoders let go. On a busy loop those lag far behind. */
-    private void recount(EventLoop netty) {
-        long evicted = MemoryBudget.evictedBytes();
+    private void recount(EventLoop netty, long evicted) {
         if (!netty.isShuttingDown()) {
             netty.execute(() -> {
                 readLately = 0;
