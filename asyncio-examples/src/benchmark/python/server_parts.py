@@ -156,8 +156,10 @@ def one(settings: Settings) -> None:
 
 def many(settings: Settings) -> None:
     # Each round also opens all its connections and echoes once on each, which is slow and warms the server.
-    shorter = dataclasses.replace(settings, rounds=min(settings.rounds, 3), warm_up=settings.warm_up / 2)
-    beside_both(shorter, "Echo, 1 KiB, on 10,000 connections", echo_load("tcp", 1024, 10_000))
+    fewer = dataclasses.replace(settings, rounds=min(settings.rounds, 3), warm_up=settings.warm_up / 2)
+    # A short round would measure only whether the collection that moves the new connections falls into it.
+    longer = dataclasses.replace(fewer, seconds=10 * settings.seconds)
+    beside_both(longer, "Echo, 1 KiB, on 10,000 connections", echo_load("tcp", 1024, 10_000))
 
 
 def lines(settings: Settings) -> None:
