@@ -80,7 +80,7 @@ final class Lifecycle implements Owner {
             });
             Future<?> started = awaited[0];
             try {
-                ownedDriver(call).run(scheduler, started, () -> {
+                ownedDriver(call).run(started, () -> {
                     Job job = Job.of(onInterrupt);
                     interrupts.add(job);
                     scheduler.submit(job);
@@ -180,7 +180,7 @@ final class Lifecycle implements Owner {
         }
         if (scheduler.driver() instanceof OwnedDriver owned
                 && !scheduler.resources().isEmpty()) {
-            owned.flushOutput(scheduler);
+            owned.flushOutput();
         }
         scheduler.resources().terminateAll("its loop was closed");
         scheduler.resources().runAtClose();

@@ -4,7 +4,6 @@ import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.OwnedDriver;
-import io.asyncio.internal.scheduler.Scheduler;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -31,9 +30,6 @@ final class VirtualTime extends OwnedDriver implements Clock {
     private boolean followingRealTime;
     private long lastRealTime;
 
-    @SuppressWarnings("NullAway.Init") // Set by start, before the thread exists.
-    private Scheduler scheduler;
-
     /** Set by the caller before a run. */
     boolean stopWhenIdle;
 
@@ -42,12 +38,6 @@ final class VirtualTime extends OwnedDriver implements Clock {
 
     VirtualTime() {
         super(TaskThreads.forLoop(true));
-    }
-
-    @Override
-    public void start(Scheduler started) {
-        scheduler = started;
-        super.start(started);
     }
 
     @Override

@@ -31,6 +31,9 @@ public abstract class OwnedDriver implements Driver {
     private boolean released;
     private boolean polling;
 
+    @SuppressWarnings("NullAway.Init") // Set by start, before the thread starts.
+    protected Scheduler scheduler;
+
     @SuppressWarnings("this-escape") // The thread is not started yet.
     protected OwnedDriver(ThreadFactory threads) {
         thread = threads.newThread(this::live);
@@ -59,14 +62,15 @@ public abstract class OwnedDriver implements Driver {
     protected void runBegan(@Nullable Object goal) {}
 
     /** A run is about to return. */
-    protected void runEnded(Scheduler scheduler) {}
+    protected void runEnded() {}
 
     protected final Thread thread() {
         return thread;
     }
 
     @Override
-    public void start(Scheduler scheduler) {
+    public final void start(Scheduler started) {
+        scheduler = started;
         thread.start();
     }
 
@@ -86,7 +90,7 @@ public abstract class OwnedDriver implements Driver {
      * @param goal the future that the caller waits for, if any
      * @param onInterrupt runs on the caller's thread each time that is interrupted
      */
-    public final void run(Scheduler scheduler, @Nullable Object goal, Runnable onInterrupt) {
+    public final void run(@Nullable Object goal, Runnable onInterrupt) {
         if (Thread.interrupted()) {
             onInterrupt.run();
         }
@@ -112,15 +116,15 @@ public abstract class OwnedDriver implements Driver {
                     scheduler.pacer().polled();
                 }
                 scheduler.runTimers();
-                checkNotRuined(scheduler);
+                checkNotRuined();
             } while (!scheduler.takeStop());
-            runEnded(scheduler);
+            runEnded();
         });
         errands.add(errand);
         errand.await(onInterrupt);
     }
 
-    private static void checkNotRuined(Scheduler scheduler) {
+    private void checkNotRuined() {
         Throwable ruin = scheduler.causeOfRuin();
         if (ruin != null) {
             throw Failures.rethrow(ruin);
@@ -142,7 +146,7 @@ public abstract class OwnedDriver implements Driver {
     }
 
     /** As the loop closes: lets written bytes leave, if they can without waiting. io_uring sends only at a poll. */
-    public final void flushOutput(Scheduler scheduler) {
+    public final void flushOutput() {
         for (int round = 0; round < 2; round++) {
             scheduler.finishBatch();
             poll(0);

@@ -3,7 +3,6 @@ package io.asyncio.netty.internal.loop;
 import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.OwnedDriver;
-import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
 import io.netty.channel.EventLoop;
 import io.netty.channel.IoHandlerFactory;
@@ -25,9 +24,6 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     private final ManualIoEventLoop netty;
 
-    @SuppressWarnings("NullAway.Init") // Set by start, before any poll.
-    private Scheduler scheduler;
-
     private OwnedNettyDriver(IoHandlerFactory handlers, boolean isNative) {
         // A native poll would hold on to a virtual thread's carrier.
         super(TaskThreads.forLoop(!isNative));
@@ -36,12 +32,6 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     public static NettyDriver create(IoHandlerFactory handlers, boolean isNative) {
         return new OwnedNettyDriver(handlers, isNative);
-    }
-
-    @Override
-    public void start(Scheduler started) {
-        scheduler = started;
-        super.start(started);
     }
 
     @Override
@@ -75,7 +65,7 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     /** io_uring sends, and NIO closes, only at a poll. Inside a callback, so that input is held for the next run. */
     @Override
-    protected void runEnded(Scheduler scheduler) {
+    protected void runEnded() {
         Variables previous = scheduler.enter(new Variables());
         try {
             poll(0);
