@@ -37,7 +37,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
     Consumer<Object> onDeadlock = unused -> {};
 
     VirtualTime() {
-        super(TaskThreads.forLoop(true));
+        super(TaskThreads.forLoop(true, Thread::new));
     }
 
     @Override

@@ -12,7 +12,7 @@ public interface WireEvents {
      */
     void received(Arrival arrival, boolean inBatch);
 
-    /** The batch of input is over, so the replies to it leave now. */
+    /** The batch of input is over, so the replies to it may leave. */
     void readComplete();
 
     /** The peer ended its output: in good order, or else with a {@code flaw} that makes it a cut. */

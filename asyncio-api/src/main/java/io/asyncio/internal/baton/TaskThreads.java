@@ -65,7 +65,7 @@ public final class TaskThreads {
     }
 
     /** Pass true if the loop's poll frees a virtual thread's carrier while it waits. */
-    public static ThreadFactory forLoop(boolean pollsPolitely) {
-        return pollsPolitely && TaskMode.CURRENT.wantsVirtualLoop() ? VirtualThreads::unstarted : Thread::new;
+    public static ThreadFactory forLoop(boolean pollsPolitely, ThreadFactory platform) {
+        return pollsPolitely && TaskMode.CURRENT.wantsVirtualLoop() ? VirtualThreads::unstarted : platform;
     }
 }

@@ -44,6 +44,7 @@ public final class Scheduler {
     private final Map<Class<?>, Object> locals = new HashMap<>();
     private final Gauges gauges = new Gauges();
     private final PollPacer pacer = new PollPacer();
+    private final ReplyPacer replies = new ReplyPacer(this);
     private final StepTimer stepTimer = new StepTimer(this);
 
     /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
@@ -147,6 +148,10 @@ public final class Scheduler {
 
     public PollPacer pacer() {
         return pacer;
+    }
+
+    public ReplyPacer replies() {
+        return replies;
     }
 
     public StepTimer stepTimer() {
@@ -627,14 +632,19 @@ public final class Scheduler {
     }
 
     void finishBatch() {
-        for (Job job; (job = endOfPass.poll()) != null; ) {
+        runOutsideSteps(endOfPass);
+        turning = false;
+    }
+
+    /** For jobs that may begin callbacks of their own. */
+    void runOutsideSteps(JobQueue jobs) {
+        for (Job job; (job = jobs.poll()) != null; ) {
             try {
                 job.run();
             } catch (Throwable failure) {
                 failed(job, failure);
             }
         }
-        turning = false;
     }
 
     /** Deals with what {@code job} threw, also if it was run outside its turn. */

@@ -63,7 +63,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     InputHolder.Handler handler = InputHolder.Handler.NONE;
 
-    private final Job sync = Job.repeatable(this::runScheduledSync);
+    private final Job sync = new Sync();
     private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
     private boolean writingPaused;
@@ -387,15 +387,23 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         }
     }
 
-    private void runScheduledSync() {
-        syncScheduled = false;
-        try {
-            if (syncWanted) {
-                sync();
+    private final class Sync extends Job {
+        @Override
+        protected void run() {
+            syncScheduled = false;
+            try {
+                if (syncWanted) {
+                    sync();
+                }
+            } catch (Error perhapsPassing) {
+                syncWanted = true;
+                throw perhapsPassing;
             }
-        } catch (Error perhapsPassing) {
-            syncWanted = true;
-            throw perhapsPassing;
+        }
+
+        @Override
+        protected boolean isRepeatable() {
+            return true;
         }
     }
 
@@ -474,12 +482,17 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     @Override
     public final void readComplete() {
         scheduler.pacer().noteIo();
-        if (syncWanted) {
-            if (scheduler.isBetweenCallbacks()) {
-                sync();
-            } else {
-                syncSoon();
-            }
+        if (!syncWanted) {
+            return;
+        }
+        if (!scheduler.isBetweenCallbacks()) {
+            syncSoon();
+        } else if (syncScheduled) {
+            // Other handlers may share the wire, and act on the end of this batch.
+            sync();
+        } else {
+            syncScheduled = true;
+            scheduler.replies().send(sync);
         }
     }
 

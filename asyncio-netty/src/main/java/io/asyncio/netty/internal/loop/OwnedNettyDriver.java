@@ -26,7 +26,7 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     private OwnedNettyDriver(IoHandlerFactory handlers, boolean isNative) {
         // A native poll would hold on to a virtual thread's carrier.
-        super(TaskThreads.forLoop(!isNative));
+        super(TaskThreads.forLoop(!isNative, FastThreadLocalThread::new));
         netty = new ManualIoEventLoop(thread(), handlers);
     }
 
@@ -41,8 +41,12 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
 
     @Override
     protected void aroundLife(Runnable life) {
-        // Gives the thread Netty's thread-local caches, and frees them at the end.
-        FastThreadLocalThread.runWithFastThreadLocal(life);
+        if (thread() instanceof FastThreadLocalThread) {
+            life.run();
+        } else {
+            // Gives a virtual thread Netty's thread-local caches too, and frees them at the end.
+            FastThreadLocalThread.runWithFastThreadLocal(life);
+        }
     }
 
     @Override

@@ -61,12 +61,10 @@ public final class ChannelWire implements Wire {
     private @Nullable SocketAddress remoteAddress;
 
     private boolean keepsBoundaries;
-    private boolean shared;
 
     public ChannelWire(WireKit kit, boolean hosted, Duration stallTimeout) {
         this.kit = kit;
         this.hosted = hosted;
-        this.shared = hosted;
         this.stallTimeout = stallTimeout;
         this.receiver = new Receiver(this, kit, hosted);
     }
@@ -103,7 +101,10 @@ public final class ChannelWire implements Wire {
         describe(UnixAddresses.forUsers(channel.localAddress()), UnixAddresses.forUsers(channel.remoteAddress()));
         keepsBoundaries = hosted && hasCodec();
         epollRepair = kit.isOnHostsLoop() ? HostEpoll.repair(channel) : null;
-        sender = new Sender(ctx, kit, attached, this::isShared, epollRepair);
+        sender = new Sender(ctx, kit, attached, epollRepair);
+        if (hosted) {
+            sender.share();
+        }
         http2 = channel.getClass().getName().startsWith("io.netty.handler.codec.http2.")
                 ? new Http2Stream(channel)
                 : null;
@@ -168,7 +169,7 @@ public final class ChannelWire implements Wire {
      */
     public void takeMessages(List<ChannelHandler> codecs, List<Arrival> earlyInput, Consumer<Object> taker) {
         keepsBoundaries = true;
-        shared = true;
+        sender.share();
         closer();
         receiver.takeMessages(codecs, earlyInput, taker);
     }
@@ -252,7 +253,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public boolean isShared() {
-        return shared;
+        return sender.isShared();
     }
 
     @Override
@@ -359,7 +360,7 @@ public final class ChannelWire implements Wire {
 
     /** Whether only our own TLS stands before the socket, and flushes all that it writes. */
     boolean sealsOwnRecords() {
-        return !shared && tls.isKnown() && !tls.isHandshaking();
+        return !isShared() && tls.isKnown() && !tls.isHandshaking();
     }
 
     boolean hasTls() {
@@ -405,8 +406,10 @@ public final class ChannelWire implements Wire {
 
     @Override
     public <T> @Nullable T unwrap(Class<T> type) {
-        boolean wanted = type.isInstance(ctx.channel());
-        shared |= wanted;
-        return wanted ? type.cast(ctx.channel()) : null;
+        if (!type.isInstance(ctx.channel())) {
+            return null;
+        }
+        sender.share();
+        return type.cast(ctx.channel());
     }
 }

@@ -44,7 +44,8 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
     @Override
     public void attach(WireEvents attached) {
         events = attached;
-        sender = new Sender(ctx, kit, attached, () -> true, null);
+        sender = new Sender(ctx, kit, attached, null);
+        sender.share();
         localAddress = channel().localAddress();
         remoteAddress = channel().remoteAddress();
     }

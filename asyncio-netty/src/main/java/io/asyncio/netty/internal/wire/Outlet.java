@@ -28,59 +28,81 @@ interface Outlet {
         // By name, since the native back ends may be absent, and a subclass must not match.
         return switch (channel.getClass().getName()) {
             case "io.netty.channel.socket.nio.NioSocketChannel", "io.netty.channel.socket.nio.NioDomainSocketChannel" ->
-                ofBytes(LONGEST_FROM_HEAP, ((WritableByteChannel)
-                        ((AbstractNioChannel) channel).unsafe().ch())::write);
+                new Nio((WritableByteChannel) ((AbstractNioChannel) channel).unsafe().ch());
             case "io.netty.channel.epoll.EpollSocketChannel",
                     "io.netty.channel.epoll.EpollDomainSocketChannel",
                     "io.netty.channel.uring.IoUringSocketChannel",
                     "io.netty.channel.uring.IoUringDomainSocketChannel" ->
-                ofNative((Socket) ((UnixChannel) channel).fd());
+                new Native((Socket) ((UnixChannel) channel).fd());
             case "io.netty.channel.socket.nio.NioDatagramChannel" ->
-                ofPackets((DatagramChannel)
-                        ((AbstractNioChannel) channel).unsafe().ch());
+                new Packets((DatagramChannel) ((AbstractNioChannel) channel).unsafe().ch());
             default -> null;
         };
     }
 
-    /** A system call that sends. */
-    interface Call {
-        int write(ByteBuffer bytes) throws IOException;
-    }
+    /** A stream socket. It takes the {@link Staging}, a direct {@code ByteBuffer}, or a {@code ByteBuf} in one piece. */
+    interface OfBytes extends Outlet {
+        int send(ByteBuffer bytes) throws IOException;
 
-    private static Outlet ofBytes(int longestFromHeap, Call call) {
-        return message -> {
+        default int writeView(Object message, int longestFromHeap) throws IOException {
+            if (message instanceof Staging staged) {
+                return send(staged.view());
+            }
             if (message instanceof ByteBuffer direct) {
-                return call.write(direct);
+                return send(direct);
             }
             if (!(message instanceof ByteBuf bytes)
                     || (!bytes.isDirect() && bytes.readableBytes() > longestFromHeap)
                     || bytes.nioBufferCount() != 1) {
                 return 0;
             }
-            int taken = call.write(viewOf(bytes));
+            int taken = send(viewOf(bytes));
             bytes.skipBytes(taken);
             return taken;
-        };
+        }
     }
 
-    /** By address where it can, since native code is slow to look into a {@code ByteBuffer}. */
-    private static Outlet ofNative(Socket socket) {
-        Outlet byView = ofBytes(0, bytes -> socket.send(bytes, bytes.position(), bytes.limit()));
-        return message -> {
+    /** One of the JDK's. */
+    record Nio(WritableByteChannel socket) implements OfBytes {
+        @Override
+        public int send(ByteBuffer bytes) throws IOException {
+            return socket.write(bytes);
+        }
+
+        @Override
+        public int write(Object message) throws IOException {
+            return writeView(message, LONGEST_FROM_HEAP);
+        }
+    }
+
+    /** It sends by address where it can, since native code is slow to look into a {@code ByteBuffer}. */
+    record Native(Socket socket) implements OfBytes {
+        @Override
+        public int send(ByteBuffer bytes) throws IOException {
+            return socket.send(bytes, bytes.position(), bytes.limit());
+        }
+
+        @Override
+        public int write(Object message) throws IOException {
+            if (message instanceof Staging staged && staged.address() != 0) {
+                return socket.sendAddress(staged.address(), 0, staged.view().limit());
+            }
             if (!(message instanceof ByteBuf bytes && bytes.hasMemoryAddress())) {
-                return byView.write(message);
+                return writeView(message, 0);
             }
             int taken = socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex());
             bytes.skipBytes(taken);
             return taken;
-        };
+        }
     }
 
-    private static Outlet ofPackets(DatagramChannel socket) {
-        return message -> {
+    /** It takes {@code DatagramPacket}s. */
+    record Packets(DatagramChannel socket) implements Outlet {
+        @Override
+        public int write(Object message) throws IOException {
             DatagramPacket packet = (DatagramPacket) message;
             return socket.send(viewOf(packet.content()), packet.recipient());
-        };
+        }
     }
 
     private static ByteBuffer viewOf(ByteBuf bytes) {

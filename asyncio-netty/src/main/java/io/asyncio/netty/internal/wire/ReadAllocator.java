@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.netty.channel.ChannelConfig;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -75,11 +76,11 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         return new Lending((ExtendedHandle) usual.newHandle());
     }
 
-    private final class Lending extends DelegatingHandle implements ExtendedHandle {
+    /** No {@code DelegatingHandle}: Netty wraps this in one, and their shared code would be compiled for neither. */
+    private final class Lending implements ExtendedHandle {
         private final ExtendedHandle handle;
 
         Lending(ExtendedHandle handle) {
-            super(handle);
             this.handle = handle;
         }
 
@@ -90,12 +91,12 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
             }
             return served != null && served.copiesInput()
                     ? kit.spareForReads.lend(allocator, guess())
-                    : super.allocate(allocator);
+                    : handle.allocate(allocator);
         }
 
         @Override
         public void lastBytesRead(int bytes) {
-            super.lastBytesRead(bytes);
+            handle.lastBytesRead(bytes);
             if (!removed && bytes > 0) {
                 kit.noteRead(bytes, channel.eventLoop());
             } else if (!removed && unix) {
@@ -106,6 +107,46 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         @Override
         public boolean continueReading(UncheckedBooleanSupplier maybeMoreData) {
             return handle.continueReading(maybeMoreData);
+        }
+
+        @Override
+        public boolean continueReading() {
+            return handle.continueReading();
+        }
+
+        @Override
+        public int guess() {
+            return handle.guess();
+        }
+
+        @Override
+        public void reset(ChannelConfig config) {
+            handle.reset(config);
+        }
+
+        @Override
+        public void incMessagesRead(int count) {
+            handle.incMessagesRead(count);
+        }
+
+        @Override
+        public int lastBytesRead() {
+            return handle.lastBytesRead();
+        }
+
+        @Override
+        public void attemptedBytesRead(int bytes) {
+            handle.attemptedBytesRead(bytes);
+        }
+
+        @Override
+        public int attemptedBytesRead() {
+            return handle.attemptedBytesRead();
+        }
+
+        @Override
+        public void readComplete() {
+            handle.readComplete();
         }
     }
 }

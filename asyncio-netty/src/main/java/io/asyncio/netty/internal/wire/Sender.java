@@ -1,5 +1,7 @@
 package io.asyncio.netty.internal.wire;
 
+import io.netty.channel.ChannelPipeline;
+import io.netty.channel.Channel;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
@@ -34,15 +36,15 @@ final class Sender {
     private static final int MOST_MESSAGES = 1024;
 
     private final ChannelHandlerContext ctx;
-    private final SpareBuffer spare;
-    private final SpareBuffer staging;
+    private final ChannelPipeline pipeline;
+    private final Channel.Unsafe socket;
+    private final WireKit kit;
     private final WireEvents events;
-    private final BooleanSupplier shared;
     private final @Nullable HostEpoll epollRepair;
     private final @Nullable Outlet outlet;
-    private final Resources resources;
     private final boolean sendsLater;
     private final boolean blocks;
+    private boolean shared;
     private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
@@ -63,19 +65,26 @@ final class Sender {
             ChannelHandlerContext ctx,
             WireKit kit,
             WireEvents events,
-            BooleanSupplier shared,
             @Nullable HostEpoll epollRepair) {
-        this.shared = shared;
         this.ctx = ctx;
-        this.spare = kit.spareForWrites;
-        this.staging = kit.spareForOffers;
+        this.pipeline = ctx.pipeline();
+        this.socket = ctx.channel().unsafe();
+        this.kit = kit;
         this.events = events;
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
         this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
-        this.resources = kit.scheduler.resources();
         this.blocks = UringBlocking.blocks(ctx.channel());
         this.guards = kit.isOnHostsLoop();
+    }
+
+    /** Code outside the library has the channel. */
+    void share() {
+        shared = true;
+    }
+
+    boolean isShared() {
+        return shared;
     }
 
     /** Whether the transport has output that it has not passed on. */
@@ -85,7 +94,7 @@ final class Sender {
 
     /** Whether the socket has been given bytes, by anyone, that the kernel has not taken. */
     boolean hasUnsent() {
-        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        ChannelOutboundBuffer buffer = socket.outboundBuffer();
         return batch != null || (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
     }
 
@@ -103,13 +112,13 @@ final class Sender {
 
     void resetOnClose(boolean reset) {
         if (reset == (usualLinger != null)
-                || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel socket)) {
+                || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel tcp)) {
             return;
         }
         try {
             int next = usualLinger != null ? usualLinger : 0;
-            usualLinger = reset ? socket.config().getSoLinger() : null;
-            socket.config().setSoLinger(next);
+            usualLinger = reset ? tcp.config().getSoLinger() : null;
+            tcp.config().setSoLinger(next);
         } catch (ChannelException closedAlready) {
             // Then there is nothing left to reset.
         }
@@ -135,7 +144,7 @@ final class Sender {
     }
 
     long pendingBytes() {
-        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        ChannelOutboundBuffer buffer = socket.outboundBuffer();
         long queued = buffer == null
                 ? 0
                 : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
@@ -171,6 +180,16 @@ final class Sender {
     }
 
     void send(Outbox outbox) {
+        int plain = outbox.bytesAhead(Wire.MAX_CHUNK);
+        if (plain > 0 && plain == Math.min(outbox.size(), Wire.MAX_CHUNK) && mayStage()) {
+            outbox.takeBytes(plain, kit.staging.clear(ctx.alloc()), ByteBuffer::put);
+            sendStaged();
+        } else {
+            sendAsMessages(outbox);
+        }
+    }
+
+    private void sendAsMessages(Outbox outbox) {
         int room = Wire.MAX_CHUNK;
         int piece = largestPiece(outbox.size());
         for (int messages = 1; ; messages++) {
@@ -197,47 +216,62 @@ final class Sender {
 
     void send(ByteBuffer data) {
         used = true;
-        if (isFirst() && mayOffer()) {
-            offerBytes(data);
+        if (data.isDirect() && isFirst() && mayOffer()) {
+            int start = data.position();
+            data.position(start + (int) offer(data, data.remaining()));
+            queue(data);
+        } else if (mayStage()) {
+            kit.staging.clear(ctx.alloc()).put(data);
+            sendStaged();
+        } else {
+            queue(data);
         }
+    }
+
+    private boolean mayStage() {
+        return isFirst() && mayOffer() && kit.staging.isOpen();
+    }
+
+    private void sendStaged() {
+        used = true;
+        ByteBuffer staged = kit.staging.view().flip();
+        queue(staged.position((int) offer(kit.staging, staged.limit())));
+    }
+
+    /** Gives the channel a copy of what remains. */
+    private void queue(ByteBuffer data) {
         int end = data.limit();
         int piece = largestPiece(data.remaining());
         while (data.position() < end) {
             int size = Math.min(end - data.position(), piece);
             data.limit(data.position() + size);
-            send(ctx.alloc().ioBuffer(size).writeBytes(data), size, data.position() == end);
-        }
-    }
-
-    /** The kernel reads a direct buffer as it is. Any other goes through one that is likely to be in the CPU's cache. */
-    private void offerBytes(ByteBuffer data) {
-        int start = data.position();
-        int size = data.remaining();
-        Object direct = data.isDirect() ? data : staging.lend(ctx.alloc(), size).writeBytes(data);
-        try {
-            data.position(start + (int) offer(direct, size));
-        } finally {
-            ReferenceCountUtil.release(direct);
+            ByteBuf copy = ctx.alloc().ioBuffer(size).writeBytes(data);
+            // Before the write, whose listeners may use the staging again.
+            boolean last = data.position() == end;
+            write(copy, size, size, last);
+            if (last) {
+                return;
+            }
         }
     }
 
     /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
     private int largestPiece(long waiting) {
-        return waiting > ChannelTls.RECORD && ctx.pipeline().get(SslHandler.class) != null
+        return waiting > ChannelTls.RECORD && pipeline.get(SslHandler.class) != null
                 ? ChannelTls.RECORD
                 : Wire.MAX_CHUNK;
     }
 
     /** A foreign handler on the way might keep the buffer, or expect it to be its own. */
     ByteBuf allocate(int size) {
-        return isFirst() || !shared.getAsBoolean()
-                ? spare.lend(ctx.alloc(), size)
+        return isFirst() || !shared
+                ? kit.spareForWrites.lend(ctx.alloc(), size)
                 : ctx.alloc().ioBuffer(size);
     }
 
     /** Whether no handler stands between this wire and the socket. */
     boolean isFirst() {
-        return ctx.pipeline().firstContext() == ctx;
+        return pipeline.firstContext() == ctx;
     }
 
     void send(Object message, long size, boolean flush) {
@@ -245,10 +279,14 @@ final class Sender {
         long left = flush && isFirst() ? size - offer(message, size) : size;
         if (left == 0 && size > 0) {
             ReferenceCountUtil.release(message);
-            return;
+        } else {
+            write(message, left, message instanceof FileRegion ? 0 : size, flush);
         }
+    }
+
+    private void write(Object message, long size, long inMemory, boolean flush) {
         Sending sending = new Sending();
-        sending.count(left, message instanceof FileRegion ? 0 : size);
+        sending.count(size, inMemory);
         if (flush) {
             ctx.writeAndFlush(message, sending);
         } else {
@@ -275,12 +313,12 @@ final class Sender {
 
     /** A socket that blocks is the last resort, when no other poll may come. */
     private boolean mayOffer() {
-        return outlet != null && isQueueEmpty() && (!blocks || resources.isExiting());
+        return outlet != null && isQueueEmpty() && (!blocks || kit.scheduler.resources().isExiting());
     }
 
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
     private boolean isQueueEmpty() {
-        ChannelOutboundBuffer buffer = ctx.channel().unsafe().outboundBuffer();
+        ChannelOutboundBuffer buffer = socket.outboundBuffer();
         return batch == null && buffer != null && buffer.totalPendingWriteBytes() == 0;
     }
 
@@ -337,7 +375,7 @@ final class Sender {
     /** Only a plain socket is sure to make nothing of the boundaries. */
     private boolean mayGatherAt(ChannelHandlerContext head) {
         return outlet != null
-                && ctx.pipeline().firstContext() == head
+                && pipeline.firstContext() == head
                 && (batch != null || ctx.channel().isActive());
     }
 

@@ -26,9 +26,7 @@ public final class WireKit {
     /** Small, since a connection whose write has to wait holds all of it. */
     final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
 
-    /** Never left in a queue. */
-    final SpareBuffer spareForOffers = new SpareBuffer(Wire.MAX_CHUNK);
-
+    final Staging staging = new Staging();
     final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
 
     private long readLately;
@@ -40,7 +38,7 @@ public final class WireKit {
         this.zeroCopy = zeroCopy;
         scheduler.resources().atClose(spareForReads::close);
         scheduler.resources().atClose(spareForWrites::close);
-        scheduler.resources().atClose(spareForOffers::close);
+        scheduler.resources().atClose(staging::close);
     }
 
     public Scheduler scheduler() {
