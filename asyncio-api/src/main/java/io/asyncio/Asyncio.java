@@ -394,8 +394,8 @@ public final class Asyncio {
      */
     public static <T extends @Nullable Object, X extends Exception> T withTimeout(
             @Nullable Duration timeout, Body<T, X> body) throws X, TimeoutException {
-        Task.current("withTimeout");
-        return Timeout.after(timeout).run(body);
+        Task<?> task = Task.current("withTimeout");
+        return Timeout.within(task, timeout, Waiting.checked("a timeout", body));
     }
 
     /** Suspends as {@link #withTimeout(Duration, Body)} does, for a body with no value. */

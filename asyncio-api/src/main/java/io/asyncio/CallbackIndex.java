@@ -11,33 +11,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The done callbacks of a pending future, from the first removal on, so that no further one needs a search. */
 final class CallbackIndex {
-    /** One call of {@code addDoneCallback}. */
-    static final class Registration extends Waiter {
-        private final DoneCallback<?> callback;
-        private final Callbacks.Soon handle;
-
-        Registration(DoneCallback<?> callback, Callbacks.Soon handle) {
-            this.callback = requireNonNull(callback, "callback");
-            this.handle = handle;
-        }
-
-        @Override
-        protected void run() {
-            handle.run();
-        }
-    }
-
     private final Map<DoneCallback<?>, List<Waiter>> byCallback = new HashMap<>();
 
     CallbackIndex(@Nullable Waiter first) {
         for (Waiter waiter = first; waiter != null; waiter = waiter.next) {
-            if (waiter instanceof Registration registration) {
+            if (waiter instanceof Callbacks.OnDone<?> registration) {
                 add(registration);
             }
         }
     }
 
-    void add(Registration registration) {
+    void add(Callbacks.OnDone<?> registration) {
         byCallback
                 .computeIfAbsent(registration.callback, absent -> new ArrayList<>(1))
                 .add(registration);

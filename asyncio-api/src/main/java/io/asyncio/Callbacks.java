@@ -48,10 +48,14 @@ final class Callbacks {
         private final @Nullable StackTraceElement scheduledAt;
 
         Soon(EventLoop loop, Action callback, Variables variables) {
+            this(loop, callback, variables, loop.usersLineIfDebug());
+        }
+
+        private Soon(EventLoop loop, Action callback, Variables variables, @Nullable StackTraceElement scheduledAt) {
             this.loop = loop;
             this.callback = requireNonNull(callback, "callback");
             this.variables = variables;
-            this.scheduledAt = loop.usersLineIfDebug();
+            this.scheduledAt = scheduledAt;
         }
 
         @Override
@@ -110,6 +114,26 @@ final class Callbacks {
             synchronized (this) {
                 skip();
             }
+        }
+    }
+
+    /** One call of {@code addDoneCallback}. A connection's handler has one for life, so its handle is made only to run it. */
+    static final class OnDone<T extends @Nullable Object> extends Waiter {
+        final DoneCallback<T> callback;
+        private final Future<T> future;
+        private final Variables variables;
+        private final @Nullable StackTraceElement scheduledAt;
+
+        OnDone(Future<T> future, DoneCallback<T> callback, Variables variables) {
+            this.future = future;
+            this.callback = requireNonNull(callback, "callback");
+            this.variables = variables;
+            this.scheduledAt = future.loop.usersLineIfDebug();
+        }
+
+        @Override
+        protected void run() {
+            new Soon(future.loop, () -> callback.onDone(future), variables, scheduledAt).run();
         }
     }
 

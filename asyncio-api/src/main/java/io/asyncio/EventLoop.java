@@ -423,7 +423,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     final UnretrievedFailures.Entry trackFailure(Future<?> future, Throwable failure) {
         return scheduler
                 .unretrieved()
-                .add(future, future.subjectAndOrigin(), "Await it, or start it in a task group", failure);
+                .add(future, future.subjectForLater(), "Await it, or start it in a task group", failure);
     }
 
     // Diagnosis. All of it is thread-safe.

@@ -1,5 +1,6 @@
 package io.asyncio;
 
+import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
@@ -83,7 +84,11 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
      */
     @Override
     public final T await() throws Exception {
-        waitHere("await");
+        Throwable failure = waitHere("await");
+        if (failure instanceof Exception thrown) {
+            // Here, since each further frame that it unwinds costs as much as a switch.
+            throw thrown;
+        }
         return result();
     }
 
@@ -93,15 +98,17 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         return resultNow();
     }
 
-    private void waitHere(String call) {
+    /** Returns its failure, if it has one. */
+    private @Nullable Throwable waitHere(String call) {
         Task<?> waiter = Task.current(call);
         waiter.waitFor(this);
         Throwable failure = retrieveFailure();
         if (failure != null && this instanceof Task) {
-            Traces.passedOn(failure, waiter.name());
+            Traces.passedOn(failure, waiter.presentName());
         } else if (failure != null) {
             Traces.awaitedHere(failure);
         }
+        return failure;
     }
 
     /** The user's line that created it, if its loop was in debug mode. */
@@ -220,8 +227,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
         if (isDone()) {
             loop.scheduler().checkOpen();
         }
-        var waiter = new CallbackIndex.Registration(
-                callback, new Callbacks.Soon(loop, () -> callback.onDone(this), variables));
+        var waiter = new Callbacks.OnDone<>(this, callback, variables);
         if (!isDone() && outcome instanceof CallbackIndex index) {
             index.add(waiter);
         }
@@ -421,6 +427,11 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
 
     final String subjectAndOrigin() {
         return createdAt == null ? subject() : subject() + " from " + createdAt;
+    }
+
+    /** As {@link #subjectAndOrigin}, for a report that must not keep this from being collected. */
+    Supplier<String> subjectForLater() {
+        return subjectAndOrigin()::toString;
     }
 
     /** What this is, for messages. */

@@ -1,5 +1,7 @@
 package io.asyncio;
 
+import java.util.function.Supplier;
+import io.asyncio.internal.log.TaskName;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.ambient.Ambient;
@@ -68,8 +70,11 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
 
     /** The name that it was given, or {@code Task-N}. */
     public String name() {
-        String given = name;
-        return given != null ? given : "Task-" + serial;
+        return presentName().toString();
+    }
+
+    TaskName presentName() {
+        return new TaskName(name, serial);
     }
 
     /** Renames it and its thread. */
@@ -222,7 +227,12 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
 
     @Override
     String subject() {
-        return "Task '" + name() + "'";
+        return presentName().subject();
+    }
+
+    @Override
+    Supplier<String> subjectForLater() {
+        return createdAt() == null ? presentName()::subject : super.subjectForLater();
     }
 
     @Nullable
@@ -453,8 +463,8 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
 
         @Override
-        public String name() {
-            return Task.this.name();
+        public TaskName name() {
+            return presentName();
         }
 
         @Override

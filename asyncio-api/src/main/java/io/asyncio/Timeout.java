@@ -34,6 +34,8 @@ public final class Timeout {
         FINISHED
     }
 
+    private static final Duration SURELY_AHEAD = Duration.ofMillis(1);
+
     private State state = State.NEW;
     private @Nullable LoopTime when;
     private @Nullable Duration delay;
@@ -87,7 +89,7 @@ public final class Timeout {
         when = deadline;
         delay = null;
         disarm(scheduler);
-        arm(scheduler);
+        arm(scheduler, false);
     }
 
     /**
@@ -97,16 +99,23 @@ public final class Timeout {
      * @throws TimeoutException if the deadline cancelled the body; its cause shows where the body was waiting
      */
     public <T extends @Nullable Object, X extends Exception> T run(Body<T, X> body) throws X, TimeoutException {
-        return runUnchecked(Waiting.checked("a timeout", body));
+        return run(Task.current("A timeout"), Waiting.checked("a timeout", body), false);
     }
 
     /** As {@link #run(Body)}, for a body with no value. */
     public <X extends Exception> void run(VoidBody<X> body) throws X, TimeoutException {
-        runUnchecked(Bodies.of(body));
+        run(Task.current("A timeout"), Bodies.of(body), false);
     }
 
-    <T extends @Nullable Object, X extends Exception> T runUnchecked(Body<T, X> body) throws X, TimeoutException {
-        Task<?> current = Task.current("A timeout");
+    /** {@link #after} and {@link #run(Body)} in one, which spares a second look at the clock. */
+    static <T extends @Nullable Object, X extends Exception> T within(
+            Task<?> current, @Nullable Duration delay, Body<T, X> body) throws X, TimeoutException {
+        Timeout timeout = new Timeout(delay == null ? null : current.loop.time().plus(delay), delay);
+        return timeout.run(current, body, delay != null && delay.compareTo(SURELY_AHEAD) >= 0);
+    }
+
+    private <T extends @Nullable Object, X extends Exception> T run(Task<?> current, Body<T, X> body, boolean isAhead)
+            throws X, TimeoutException {
         if (state != State.NEW) {
             throw new IllegalStateException("A timeout runs one body; make a new one with Timeout.after");
         }
@@ -114,7 +123,7 @@ public final class Timeout {
         task = current;
         mask = current.mask();
         int othersRequests = current.cancelling() - current.deferredCancellations();
-        arm(current.loop.scheduler());
+        arm(current.loop.scheduler(), isAhead);
         try {
             return body.await();
         } catch (Throwable thrown) {
@@ -163,7 +172,7 @@ public final class Timeout {
                 + (when == null ? ", no deadline]" : ", deadline " + when + "]");
     }
 
-    private void arm(Scheduler scheduler) {
+    private void arm(Scheduler scheduler, boolean isAhead) {
         if (when == null) {
             return;
         }
@@ -175,7 +184,7 @@ public final class Timeout {
                 task.cancelFrom(mask, null);
             }
         };
-        if (when.nanos() <= scheduler.now()) {
+        if (!isAhead && when.nanos() <= scheduler.now()) {
             scheduler.enqueue(timer);
         } else {
             scheduler.schedule(timer);

@@ -60,7 +60,7 @@ final class Waiting {
             return body.await();
         }
         if (!timeout.isZero() && !timeout.isNegative()) {
-            return Timeout.after(timeout).runUnchecked(body);
+            return Timeout.within(task, timeout, body);
         }
         Future<T> future = awaitable instanceof Future<T> given ? given : task.loop.createTask(body::await);
         if (future.isDone()) {

@@ -20,7 +20,10 @@ final class MountedThread extends TaskThread implements Executor {
     /** Continues the virtual thread. The JDK submits the same object every time. */
     private @Nullable Runnable continuation;
 
-    private volatile boolean runnable;
+    /** Whether it was submitted by its carrier, as after each suspension, or by another thread. Only that needs a fence. */
+    private boolean runnable;
+
+    private volatile boolean woken;
     private boolean handedBack;
 
     MountedThread(Scheduler scheduler, Body body, Variables variables) {
@@ -42,8 +45,10 @@ final class MountedThread extends TaskThread implements Executor {
             Mounting.defaultScheduler().execute(submitted);
             return;
         }
-        runnable = true;
-        if (Thread.currentThread() != carrier) {
+        if (Thread.currentThread() == carrier) {
+            runnable = true;
+        } else {
+            woken = true;
             LockSupport.unpark(carrier);
         }
     }
@@ -56,6 +61,10 @@ final class MountedThread extends TaskThread implements Executor {
         handedBack = false;
         do {
             while (!runnable) {
+                if (woken) {
+                    woken = false;
+                    break;
+                }
                 if (!thread().isAlive()) {
                     // It failed before its body began.
                     return;

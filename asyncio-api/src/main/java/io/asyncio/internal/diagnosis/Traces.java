@@ -1,5 +1,6 @@
 package io.asyncio.internal.diagnosis;
 
+import io.asyncio.internal.log.TaskName;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Note;
 import io.asyncio.internal.scheduler.TaskThread;
@@ -22,18 +23,14 @@ public final class Traces {
 
     /** Says in the trace of {@code failure} what was going on, and where. */
     public static void note(Throwable failure, String what, Throwable where) {
-        failure.addSuppressed(new Note(what, where.getStackTrace()));
+        failure.addSuppressed(new Note(what, null, where.getStackTrace()));
     }
 
     /** The calling task is about to throw {@code failure}, which another task threw. No trace is worked out. */
-    public static void passedOn(Throwable failure, String taskName) {
+    public static void passedOn(Throwable failure, TaskName waiter) {
         if (hasRoomForNote(failure)) {
-            failure.addSuppressed(new Note(awaitedBy(taskName)));
+            failure.addSuppressed(new Note("awaited", waiter));
         }
-    }
-
-    private static String awaitedBy(String taskName) {
-        return "awaited by task '" + taskName + "'";
     }
 
     private static boolean hasRoomForNote(Throwable failure) {
@@ -56,11 +53,11 @@ public final class Traces {
         StackTraceElement[] origin = failure.getStackTrace();
         if (origin.length > 0 && Frames.firstOfUser(origin).isEmpty()) {
             failure.setStackTrace(here);
-            failure.addSuppressed(new Note("first thrown", origin));
+            failure.addSuppressed(new Note("first thrown", null, origin));
         } else {
             TaskThread task = TaskThread.current();
             failure.addSuppressed(
-                    new Note(task == null ? "awaited" : awaitedBy(task.body().name()), here));
+                    new Note("awaited", task == null ? null : task.body().name(), here));
         }
         return failure;
     }

@@ -84,8 +84,9 @@ public final class Gate {
         Scheduler scheduler = Scheduler.running();
         if (ended != null && ended.hasUntoldLoss() && !lossTold && untold == null && scheduler != null) {
             UnretrievedFailures failures = scheduler.unretrieved();
+            String subject = "A write to " + ended;
             var entry = failures.add(
-                    this, "A write to " + ended, "Call flush or waitClosed after the last write", original(ended));
+                    this, () -> subject, "Call flush or waitClosed after the last write", original(ended));
             untold = () -> failures.remove(entry);
         }
     }

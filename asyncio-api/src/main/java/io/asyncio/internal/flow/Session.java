@@ -1,5 +1,6 @@
 package io.asyncio.internal.flow;
 
+import io.asyncio.DoneCallback;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Action;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The task that serves one connection, and what its end makes of that connection. It is an end if the task returned, or
  * stopped only because input did not come. Anything else is a cut.
  */
-public final class Session implements Awaitable<@Nullable Object> {
+public final class Session implements Awaitable<@Nullable Object>, DoneCallback<@Nullable Object> {
     /** Told how the task ended, after any cut. */
     public interface Ended {
         void ended(boolean returned);
@@ -32,29 +33,24 @@ public final class Session implements Awaitable<@Nullable Object> {
     private final Protocol protocol;
     private final Transport transport;
     private final Input input;
+    private final Ended then;
     private boolean begun;
 
-    private Session(String noun, Action body, Protocol protocol, Transport transport, Input input) {
+    private Session(String noun, Action body, Protocol protocol, Transport transport, Input input, Ended then) {
         this.noun = noun;
         this.body = body;
         this.protocol = protocol;
         this.transport = transport;
         this.input = input;
+        this.then = then;
     }
 
     /** {@code noun} is what reports call {@code body}. */
     public static void start(
             String noun, Action body, Protocol protocol, Transport transport, Input input, Ended then) {
-        Session session = new Session(noun, body, protocol, transport, input);
+        Session session = new Session(noun, body, protocol, transport, input, then);
         input.setServed(true, null);
-        Asyncio.createTask(session).addDoneCallback(task -> {
-            try {
-                session.finish(task, then);
-            } catch (OutOfMemoryError shortage) {
-                // Nobody else would end its connection.
-                requireNonNull(Scheduler.running()).ruin(shortage);
-            }
-        });
+        Asyncio.createTask(session).addDoneCallback(session);
     }
 
     /** The task's body itself, with no lambda between: each switch copies every frame of the task's stack. */
@@ -92,7 +88,17 @@ public final class Session implements Awaitable<@Nullable Object> {
         }
     }
 
-    private void finish(Future<?> task, Ended then) {
+    @Override
+    public void onDone(Future<@Nullable Object> task) {
+        try {
+            finish(task);
+        } catch (OutOfMemoryError shortage) {
+            // Nobody else would end its connection.
+            requireNonNull(Scheduler.running()).ruin(shortage);
+        }
+    }
+
+    private void finish(Future<?> task) {
         Throwable failure = task.isCancelled() ? null : task.exception();
         boolean failed = failure != null && !isOrderly(failure);
         if (!begun || failed) {

@@ -1,15 +1,24 @@
 package io.asyncio.internal.log;
 
+import org.jspecify.annotations.Nullable;
 /** A place that a failure passed through. It is attached to the failure as suppressed. */
 public final class Note extends Throwable {
+    private final @Nullable TaskName task;
+
     /** The caller's place. Its frames are worked out only if someone asks for them. */
-    public Note(String what) {
+    public Note(String what, @Nullable TaskName byTask) {
         super(what, null, false, true);
+        task = byTask;
     }
 
-    public Note(String what, StackTraceElement[] stack) {
-        this(what);
+    public Note(String what, @Nullable TaskName byTask, StackTraceElement[] stack) {
+        this(what, byTask);
         setStackTrace(stack);
+    }
+
+    @Override
+    public String getMessage() {
+        return super.getMessage() + (task == null ? "" : " by task '" + task + "'");
     }
 
     @Override
@@ -20,6 +29,6 @@ public final class Note extends Throwable {
     @Override
     @SuppressWarnings("OverrideThrowableToString") // A trace should show the words, not a class to look up.
     public String toString() {
-        return String.valueOf(getMessage());
+        return getMessage();
     }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.internal.scheduler;
 
+import io.asyncio.internal.log.TaskName;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.jvm.Mounting;
@@ -24,7 +25,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         void endedBy(Throwable failure);
 
         /** The task's name, for reports. May be called from any thread. */
-        String name();
+        TaskName name();
     }
 
     /** A suspension did not happen, because the thread cannot leave its carrier. */

@@ -1,5 +1,7 @@
 package io.asyncio.internal.scheduler;
 
+import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
 import io.asyncio.internal.log.Log;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -15,9 +17,13 @@ import java.util.concurrent.TimeUnit;
 public final class UnretrievedFailures {
     private static final long PATIENCE_SECONDS = 5;
 
-    private final Set<Entry> entries = new LinkedHashSet<>();
 
     private final Scheduler scheduler;
+
+    /** Most failures are retrieved at once, so the newest is kept apart, and needs neither a hash nor the time. */
+    private @Nullable Entry newest;
+
+    private final Set<Entry> older = new LinkedHashSet<>();
 
     UnretrievedFailures(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -25,13 +31,13 @@ public final class UnretrievedFailures {
 
     /** One failure, which holds its future weakly. */
     public static final class Entry extends WeakReference<Object> {
-        private final String subject;
+        private final Supplier<String> subject;
         private final String advice;
         private final Throwable failure;
-        private final long failedAt = System.nanoTime();
+        private long failedAt;
         private boolean warned;
 
-        private Entry(Object future, String subject, String advice, Throwable failure) {
+        private Entry(Object future, Supplier<String> subject, String advice, Throwable failure) {
             super(future);
             this.subject = subject;
             this.advice = advice;
@@ -39,7 +45,7 @@ public final class UnretrievedFailures {
         }
 
         public String message() {
-            return subject + " failed, and its exception was never retrieved";
+            return subject.get() + " failed, and its exception was never retrieved";
         }
 
         public Throwable failure() {
@@ -47,21 +53,34 @@ public final class UnretrievedFailures {
         }
     }
 
-    public synchronized Entry add(Object future, String subject, String advice, Throwable failure) {
+    public synchronized Entry add(Object future, Supplier<String> subject, String advice, Throwable failure) {
         Entry entry = new Entry(future, subject, advice, failure);
-        entries.add(entry);
+        fileNewest();
+        newest = entry;
         return entry;
+    }
+
+    private void fileNewest() {
+        if (newest != null) {
+            newest.failedAt = System.nanoTime();
+            older.add(newest);
+            newest = null;
+        }
     }
 
     /** Returns whether it was still here. */
     public synchronized boolean remove(Entry entry) {
-        return entries.remove(entry);
+        if (entry == newest) {
+            newest = null;
+            return true;
+        }
+        return !older.isEmpty() && older.remove(entry);
     }
 
     /** On the loop, as it closes: gives up the entries, for it to report with the futures that are still reachable. */
     public synchronized List<Entry> takeAll() {
         List<Entry> taken = snapshot();
-        entries.clear();
+        older.clear();
         return taken;
     }
 
@@ -72,7 +91,7 @@ public final class UnretrievedFailures {
             } else if (!entry.warned && now - entry.failedAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
                 entry.warned = true;
                 Log.warn(
-                        entry.subject + " failed " + PATIENCE_SECONDS + " s ago, and nobody has retrieved its"
+                        entry.subject.get() + " failed " + PATIENCE_SECONDS + " s ago, and nobody has retrieved its"
                                 + " exception. " + entry.advice,
                         entry.failure);
             }
@@ -86,6 +105,7 @@ public final class UnretrievedFailures {
     }
 
     private synchronized List<Entry> snapshot() {
-        return new ArrayList<>(entries);
+        fileNewest();
+        return new ArrayList<>(older);
     }
 }

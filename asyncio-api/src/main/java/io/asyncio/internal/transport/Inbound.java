@@ -1,5 +1,6 @@
 package io.asyncio.internal.transport;
 
+import org.jspecify.annotations.Nullable;
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.Chunk;
@@ -24,7 +25,9 @@ final class Inbound {
         }
     }
 
-    private final ArrayDeque<Arrival> waiting = new ArrayDeque<>(0);
+    /** Most connections never need one. */
+    private @Nullable ArrayDeque<Arrival> line;
+
     private End end = End.NONE;
 
     // Each read asks for these, so they are here, and not a cache miss away in a collection.
@@ -56,17 +59,18 @@ final class Inbound {
 
     void add(Arrival lent) {
         footprint += lent.footprint() + Arrival.OVERHEAD;
-        waiting.addLast(lent.keep());
+        line().addLast(lent.keep());
     }
 
     /** Puts what remains of a chunk ahead of the rest. */
     void putBack(Chunk lent) {
         footprint += lent.footprint() + Arrival.OVERHEAD;
-        waiting.addFirst(lent.keep());
+        line().addFirst(lent.keep());
     }
 
     /** The first piece, and if {@code merge} as many of the next chunks as fit into one read. */
     Arrival take(boolean merge) {
+        ArrayDeque<Arrival> waiting = line();
         int count = 0;
         long length = 0;
         for (Arrival next : waiting) {
@@ -92,10 +96,15 @@ final class Inbound {
     }
 
     List<Arrival> takeAll() {
-        List<Arrival> all = List.copyOf(waiting);
-        waiting.clear();
+        List<Arrival> all = line == null ? List.of() : List.copyOf(line);
+        line = null;
         footprint = 0;
         return all;
+    }
+
+    private ArrayDeque<Arrival> line() {
+        line = line != null ? line : new ArrayDeque<>(0);
+        return line;
     }
 
     void addEnd() {

@@ -43,6 +43,13 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     /** The pass of the last write, or -1 while this is not among the {@link #writers}. */
     private long lastWritePass = -1;
 
+    /** Its neighbours among them. */
+    @Nullable
+    StreamTransport earlierWriter;
+
+    @Nullable
+    StreamTransport laterWriter;
+
     private @Nullable TaskThread lastWriter;
     private boolean lostInSending;
     private @Nullable Timer lastInputTimer;

@@ -1,5 +1,7 @@
 package io.asyncio.internal.transport;
 
+import java.util.ArrayDeque;
+import java.util.Deque;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.util.LinkedHashMap;
@@ -16,7 +18,9 @@ public final class Writers {
     private static final long SMALL_BACKLOG = 1 << 20;
 
     private final Scheduler scheduler;
-    private final Set<StreamTransport> queuing = new LinkedHashSet<>();
+
+    /** The last to join. They are linked through the transports, since nearly every connection is here for life. */
+    private @Nullable StreamTransport last;
 
     private Writers(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -27,11 +31,35 @@ public final class Writers {
     }
 
     void add(StreamTransport transport) {
-        queuing.add(transport);
+        transport.earlierWriter = last;
+        if (last != null) {
+            last.laterWriter = transport;
+        }
+        last = transport;
     }
 
+    /** Does nothing if it is not here. */
     void remove(StreamTransport transport) {
-        queuing.remove(transport);
+        StreamTransport earlier = transport.earlierWriter;
+        StreamTransport later = transport.laterWriter;
+        if (earlier != null) {
+            earlier.laterWriter = later;
+        }
+        if (later != null) {
+            later.earlierWriter = earlier;
+        } else if (last == transport) {
+            last = earlier;
+        }
+        transport.earlierWriter = null;
+        transport.laterWriter = null;
+    }
+
+    private Iterable<StreamTransport> snapshot() {
+        Deque<StreamTransport> all = new ArrayDeque<>();
+        for (StreamTransport each = last; each != null; each = each.earlierWriter) {
+            all.addFirst(each);
+        }
+        return all;
     }
 
     /**
@@ -46,7 +74,7 @@ public final class Writers {
 
     private void runBehindOutput(Runnable job, @Nullable TaskThread caller) {
         Map<StreamTransport, BooleanSupplier> leftQueued = new LinkedHashMap<>();
-        for (StreamTransport transport : List.copyOf(queuing)) {
+        for (StreamTransport transport : snapshot()) {
             boolean concerned = transport.wire().isShared() && transport.wasJustWrittenBy(caller);
             if (concerned || transport.writeBufferSize() <= SMALL_BACKLOG) {
                 transport.handOverOutput();

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.socket;
 
+import io.netty.channel.RecvByteBufAllocator;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.BaseWire;
@@ -56,6 +57,11 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NettyNetwork implements Network {
     private final WireKit kit;
+
+    /** As in asyncio, so that a pause takes hold at once. */
+    private final RecvByteBufAllocator oneReadAPass =
+            new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1);
+
     private final EventLoop netty;
     private @Nullable Sockets sockets;
 
@@ -189,9 +195,7 @@ public final class NettyNetwork implements Network {
         prepare(channel, () -> {
             ChannelConfig config = channel.config();
             ChannelWire.configure(config);
-            // One read a pass, as in asyncio, so that a pause takes hold at once.
-            config.setRecvByteBufAllocator(
-                    new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
+            config.setRecvByteBufAllocator(oneReadAPass);
             requireNonNull(ReadAllocator.install(kit, channel)).serve(wire);
             SocketOptions.set(channel, socketOptions);
             channel.pipeline().addLast(wire.handler());

@@ -90,7 +90,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
                 return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
             }
             return served != null && served.copiesInput()
-                    ? kit.spareForReads.lend(allocator, guess())
+                    ? kit.lendForRead(allocator, guess())
                     : handle.allocate(allocator);
         }
 

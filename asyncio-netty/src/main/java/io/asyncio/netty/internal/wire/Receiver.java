@@ -228,7 +228,7 @@ final class Receiver extends ChannelDuplexHandler {
                 ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
                 boolean inBatch =
-                        kit.spareForReads.is(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                        kit.isSpareForReads(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
                 events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
             }

@@ -265,7 +265,7 @@ final class Sender {
     /** A foreign handler on the way might keep the buffer, or expect it to be its own. */
     ByteBuf allocate(int size) {
         return isFirst() || !shared
-                ? kit.spareForWrites.lend(ctx.alloc(), size)
+                ? kit.lendForWrite(ctx.alloc(), size)
                 : ctx.alloc().ioBuffer(size);
     }
 

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.netty.buffer.ByteBufAllocator;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.OwnedDriver;
@@ -24,10 +25,14 @@ public final class WireKit {
     final ZeroCopy zeroCopy;
 
     /** Small, since a connection whose write has to wait holds all of it. */
-    final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
+    private final SpareBuffers spareForWrites = new SpareBuffers(16 * 1024, 1);
 
     final Staging staging = new Staging();
-    final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
+    private final SpareBuffers spareForReads = new SpareBuffers(Wire.MAX_CHUNK, 1);
+
+    /** io_uring has the reads of a whole poll under way at once. */
+    private final SpareBuffers sparesForShortReads = new SpareBuffers(4096, 256);
+
 
     private long readLately;
     private long evictedBefore = MemoryBudget.evictedBytes();
@@ -37,12 +42,31 @@ public final class WireKit {
         this.scheduler = scheduler;
         this.zeroCopy = zeroCopy;
         scheduler.resources().atClose(spareForReads::close);
+        scheduler.resources().atClose(sparesForShortReads::close);
         scheduler.resources().atClose(spareForWrites::close);
         scheduler.resources().atClose(staging::close);
     }
 
     public Scheduler scheduler() {
         return scheduler;
+    }
+
+    /** For output that no foreign handler will see. */
+    ByteBuf lendForWrite(ByteBufAllocator allocator, int size) {
+        ByteBuf spare = spareForWrites.lend(allocator, size);
+        return spare != null ? spare : allocator.ioBuffer(size);
+    }
+
+    /** For input that will be copied and released as soon as it is read. */
+    ByteBuf lendForRead(ByteBufAllocator allocator, int size) {
+        ByteBuf spare = spareForReads.lend(allocator, size);
+        spare = spare != null ? spare : sparesForShortReads.lend(allocator, size);
+        return spare != null ? spare : allocator.ioBuffer(size);
+    }
+
+    /** If so, it comes straight from a channel's read. */
+    boolean isSpareForReads(ByteBuf buffer) {
+        return spareForReads.isLastLent(buffer);
     }
 
     boolean isOnHostsLoop() {
