@@ -281,22 +281,22 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Starts {@code body} as a task in the next pass, in a copy of the current context. */
     public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body) {
-        return startTask(body, TaskOptions.DEFAULT);
+        return startTask(body, true, TaskOptions.DEFAULT);
     }
 
     /** As {@link #createTask(Awaitable)}, for a body with no value. */
     public final Task<@Nullable Void> createTask(Action body) {
-        return startTask(Bodies.of(body), TaskOptions.DEFAULT);
+        return startTask(body, false, TaskOptions.DEFAULT);
     }
 
     /** As {@link #createTask(Awaitable)}, with options. */
     public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
-        return startTask(body, options);
+        return startTask(body, true, options);
     }
 
     /** As {@link #createTask(Action)}, with options. */
     public final Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return startTask(Bodies.of(body), options);
+        return startTask(body, false, options);
     }
 
     /** The tasks that are not done, oldest first. */
@@ -317,12 +317,12 @@ public abstract class EventLoop implements Executor, AutoCloseable {
                 : Export.later(this, () -> Dismissal.start(this, grace, caller));
     }
 
-    final <T extends @Nullable Object> Task<T> startTask(Body<T, ?> body, TaskOptions options) {
+    final <T extends @Nullable Object> Task<T> startTask(VoidBody<?> body, boolean hasValue, TaskOptions options) {
         scheduler.checkThread("createTask");
         scheduler.checkNotClosing();
         TaskMode.advise(scheduler);
         Variables variables = options.context != null ? options.context.variables : scheduler.copyVariables();
-        Task<T> task = new Task<>(this, body, options.name, variables);
+        Task<T> task = new Task<>(this, body, hasValue, options.name, variables);
         if (options.eagerStart && scheduler.isRunning()) {
             task.startEagerly();
         } else {

@@ -1,5 +1,6 @@
 package io.asyncio;
 
+import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.diagnosis.HoldUp;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;
@@ -81,15 +82,24 @@ public final class Runner implements AutoCloseable {
 
     /** As {@link #run(Awaitable)}, for a task with no result. */
     public void run(Action main) throws Exception {
-        Awaitable<@Nullable Void> body = Bodies.of(main)::await;
-        run(body);
+        context.variables.captureAmbient();
+        run(main, context);
     }
 
     /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */
     public <T extends @Nullable Object> T run(Awaitable<T> main, Context context) throws Exception {
+        return run(Waiting.checked("run", main), true, context);
+    }
+
+    /** As {@link #run(Awaitable, Context)}, for a task with no result. */
+    public void run(Action main, Context context) throws Exception {
+        this.<@Nullable Void>run(requireNonNull(main, "body"), false, context);
+    }
+
+    private <T extends @Nullable Object> T run(VoidBody<?> main, boolean hasValue, Context context) throws Exception {
         CurrentLoop.checkNoneRuns("run");
         EventLoop running = loop();
-        Task<T> task = new Task<>(running, Waiting.checked("run", main), "main", context.variables);
+        Task<T> task = new Task<>(running, main, hasValue, "main", context.variables);
         interrupts = 0;
         boolean interrupted;
         List<HoldUp> holdUps = new ArrayList<>(1);
@@ -116,11 +126,6 @@ public final class Runner implements AutoCloseable {
             throw new InterruptedException("The run was interrupted, and its main task cancelled");
         }
         return EventLoop.resultOfRun(task);
-    }
-
-    /** As {@link #run(Awaitable, Context)}, for a task with no result. */
-    public void run(Action main, Context context) throws Exception {
-        run(Bodies.of(main)::await, context);
     }
 
     /**

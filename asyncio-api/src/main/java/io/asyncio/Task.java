@@ -29,7 +29,11 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     private final Variables variables;
     private final Stepper step = new Stepper();
     private @Nullable String name;
-    private @Nullable Body<? extends T, ?> body;
+    private @Nullable VoidBody<?> body;
+
+    /** Whether the body is a {@link Body} whose value is the result. */
+    private final boolean hasValue;
+
     private @Nullable TaskThread thread;
 
     /** What it is suspended on. Null while it runs, and while it only lets others have a turn. */
@@ -52,8 +56,10 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     @Nullable
     Task<?> newer;
 
-    Task(EventLoop loop, Body<? extends T, ?> body, @Nullable String name, Variables variables) {
+    /** Takes either kind of body as it is, since each frame on a task's stack slows its switches and its exceptions. */
+    Task(EventLoop loop, VoidBody<?> body, boolean hasValue, @Nullable String name, Variables variables) {
         super(loop);
+        this.hasValue = hasValue;
         this.body = requireNonNull(body, "body");
         this.name = name;
         this.variables = variables;
@@ -414,11 +420,14 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
 
         @Override
+        @SuppressWarnings("unchecked") // Whoever made the task had a Body of T.
         public void runOnTaskThread() {
-            try {
-                returned = Ambient.isCarried()
-                        ? runCarried()
-                        : requireNonNull(body).await();
+            try (Ambient.Scope scope = Ambient.isCarried() ? variables.restoreAmbient() : null) {
+                if (hasValue) {
+                    returned = ((Body<T, ?>) requireNonNull(body)).await();
+                } else {
+                    requireNonNull(body).run();
+                }
             } catch (Throwable failure) {
                 thrown = failure;
             }
@@ -473,12 +482,6 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
                     + Frames.firstOfUser(stack().toArray(StackTraceElement[]::new))
                             .map(line -> ", on its way to " + line + ",")
                             .orElse("");
-        }
-
-        private T runCarried() throws Exception {
-            try (Ambient.Scope scope = variables.restoreAmbient()) {
-                return requireNonNull(body).await();
-            }
         }
 
         @Override

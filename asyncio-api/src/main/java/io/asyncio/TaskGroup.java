@@ -99,12 +99,12 @@ public final class TaskGroup {
     /** As {@link #createTask(Awaitable)}, with options. */
     public <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
         requireNonNull(body, "body");
-        return start(() -> runChild(body), options);
+        return start((Awaitable<T>) () -> runChild(body), true, options);
     }
 
     /** As {@link #createTask(Action)}, with options. */
     public Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return start(Bodies.of(body), options);
+        return start(requireNonNull(body, "body"), false, options);
     }
 
     /**
@@ -134,14 +134,14 @@ public final class TaskGroup {
         return bodyEnded && children.isEmpty();
     }
 
-    private <T extends @Nullable Object> Task<T> start(Body<T, ?> body, TaskOptions options) {
+    private <T extends @Nullable Object> Task<T> start(Action body, boolean hasValue, TaskOptions options) {
         if (parent == null || hasEnded() || aborting) {
             throw new IllegalStateException("Cannot start a task in a group that "
                     + (parent == null
                             ? "is not running; call createTask inside its body"
                             : hasEnded() ? "has ended" : "is cancelling its children"));
         }
-        Task<T> child = parent.loop.startTask(body, options);
+        Task<T> child = parent.loop.startTask(body, hasValue, options);
         children.add(child);
         child.addWaiter(Waiter.running(parent, () -> childDone(child)));
         // An eager child may have cancelled the group before it was one of the children.
