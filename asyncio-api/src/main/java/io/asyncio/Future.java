@@ -1,6 +1,5 @@
 package io.asyncio;
 
-import java.util.function.Supplier;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
@@ -15,6 +14,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

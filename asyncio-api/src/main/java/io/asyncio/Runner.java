@@ -1,6 +1,7 @@
 package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
+
 import io.asyncio.internal.diagnosis.HoldUp;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;
@@ -88,15 +89,16 @@ public final class Runner implements AutoCloseable {
 
     /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */
     public <T extends @Nullable Object> T run(Awaitable<T> main, Context context) throws Exception {
-        return run(Waiting.checked("run", main), true, context);
+        return EventLoop.resultOfRun(this.<T>runToEnd(Waiting.checked("run", main), true, context));
     }
 
     /** As {@link #run(Awaitable, Context)}, for a task with no result. */
     public void run(Action main, Context context) throws Exception {
-        this.<@Nullable Void>run(requireNonNull(main, "body"), false, context);
+        EventLoop.resultOfRun(this.<@Nullable Void>runToEnd(requireNonNull(main, "body"), false, context));
     }
 
-    private <T extends @Nullable Object> T run(VoidBody<?> main, boolean hasValue, Context context) throws Exception {
+    private <T extends @Nullable Object> Task<T> runToEnd(VoidBody<?> main, boolean hasValue, Context context)
+            throws InterruptedException {
         CurrentLoop.checkNoneRuns("run");
         EventLoop running = loop();
         Task<T> task = new Task<>(running, main, hasValue, "main", context.variables);
@@ -125,7 +127,7 @@ public final class Runner implements AutoCloseable {
         if (interrupts > 0 && (!task.isDone() || task.isCancelled())) {
             throw new InterruptedException("The run was interrupted, and its main task cancelled");
         }
-        return EventLoop.resultOfRun(task);
+        return task;
     }
 
     /**

@@ -1,18 +1,18 @@
 package io.asyncio;
 
-import java.util.function.Supplier;
-import io.asyncio.internal.log.TaskName;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.baton.TaskMode;
 import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.log.Frames;
+import io.asyncio.internal.log.TaskName;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
 import io.asyncio.internal.scheduler.Variables;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -10,6 +10,7 @@ final class StructureTest {
     private static final List<String> LAYERS = List.of(
             "io.asyncio.netty.internal.repair",
             "io.asyncio.netty.internal.loop",
+            "io.asyncio.netty.internal.buffer",
             "io.asyncio.netty.internal.wire",
             "io.asyncio.netty.internal.socket",
             "io.asyncio.netty.internal.message",

@@ -57,6 +57,10 @@ public class Outbox {
         return size;
     }
 
+    public final int parcelCount() {
+        return parcels;
+    }
+
     /** The memory that it takes. */
     public final long footprint() {
         return size + (long) parcels * PARCEL_OVERHEAD;
@@ -96,9 +100,14 @@ public class Outbox {
         parcels++;
     }
 
+    /** The head, if it is a parcel. */
+    public final @Nullable Parcel firstParcel() {
+        return head == null ? null : head.parcel;
+    }
+
     /** Takes the head if it is a parcel. */
     public final @Nullable Parcel takeParcel() {
-        Parcel parcel = head == null ? null : head.parcel;
+        Parcel parcel = firstParcel();
         if (parcel != null) {
             removeHead();
             size -= parcel.size();

@@ -1,10 +1,11 @@
 package io.asyncio.internal.connect;
 
 import static java.util.Objects.requireNonNull;
-import io.asyncio.internal.scheduler.Scheduler;
+
 import io.asyncio.internal.backend.Backend;
 import io.asyncio.internal.backend.Listener;
 import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.internal.transport.TransportSettings;
 import io.asyncio.net.Connection;

@@ -1,8 +1,8 @@
 package io.asyncio.internal.diagnosis;
 
-import io.asyncio.internal.log.TaskName;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Note;
+import io.asyncio.internal.log.TaskName;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.util.Arrays;
 import java.util.List;

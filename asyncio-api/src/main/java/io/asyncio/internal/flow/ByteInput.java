@@ -60,8 +60,10 @@ public final class ByteInput extends Input {
         if (relay != null && buffer.size() == 0 && !skippingLine && isStillAwaited() && relay.take(chunk)) {
             consumed += count;
         } else {
+            // Before the copy, since completing a future has the CPU finish every earlier write to memory.
+            boolean woke = wake();
             buffer.add(chunk, blocks);
-            grew();
+            grew(woke);
         }
         return true;
     }
@@ -73,7 +75,7 @@ public final class ByteInput extends Input {
         }
         if (data.length > 0) {
             buffer.add(data);
-            grew();
+            grew(false);
         }
     }
 
@@ -84,11 +86,13 @@ public final class ByteInput extends Input {
         skip(skippingLine ? buffer.size() : newline + 1);
     }
 
-    private void grew() {
+    private void grew(boolean announced) {
         if (skippingLine) {
             skipLine();
         }
-        announce();
+        if (!announced) {
+            announce();
+        }
         if (isFull()) {
             pause();
         }

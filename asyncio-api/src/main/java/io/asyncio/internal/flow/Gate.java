@@ -85,8 +85,8 @@ public final class Gate {
         if (ended != null && ended.hasUntoldLoss() && !lossTold && untold == null && scheduler != null) {
             UnretrievedFailures failures = scheduler.unretrieved();
             String subject = "A write to " + ended;
-            var entry = failures.add(
-                    this, () -> subject, "Call flush or waitClosed after the last write", original(ended));
+            var entry =
+                    failures.add(this, () -> subject, "Call flush or waitClosed after the last write", original(ended));
             untold = () -> failures.remove(entry);
         }
     }

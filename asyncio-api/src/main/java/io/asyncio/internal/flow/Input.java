@@ -75,10 +75,8 @@ public abstract class Input extends Wakeup implements InputHolder {
 
     /** Something that tasks wait for has come. */
     public final void announce() {
-        if (isAwaited()) {
-            // The task will tell the budget if it leaves anything.
-            wake();
-        } else {
+        // A task will tell the budget itself, if it leaves anything.
+        if (!wake()) {
             tellBudget();
         }
     }

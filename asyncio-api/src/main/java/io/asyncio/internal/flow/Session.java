@@ -1,11 +1,11 @@
 package io.asyncio.internal.flow;
 
-import io.asyncio.DoneCallback;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.Awaitable;
+import io.asyncio.DoneCallback;
 import io.asyncio.ErrorReport;
 import io.asyncio.ExceptionGroup;
 import io.asyncio.Future;

@@ -47,7 +47,9 @@ class Wakeup {
         }
     }
 
-    final void wake() {
+    /** Returns whether any task waited. */
+    final boolean wake() {
+        boolean awaited = isAwaited();
         if (first != null) {
             first.trySetResult(true);
             first = null;
@@ -56,5 +58,6 @@ class Wakeup {
             others.forEach(waiter -> waiter.trySetResult(true));
             others = null;
         }
+        return awaited;
     }
 }

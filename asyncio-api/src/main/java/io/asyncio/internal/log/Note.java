@@ -1,6 +1,7 @@
 package io.asyncio.internal.log;
 
 import org.jspecify.annotations.Nullable;
+
 /** A place that a failure passed through. It is attached to the failure as suppressed. */
 public final class Note extends Throwable {
     private final @Nullable TaskName task;

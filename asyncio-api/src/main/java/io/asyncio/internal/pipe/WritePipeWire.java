@@ -1,10 +1,10 @@
 package io.asyncio.internal.pipe;
 
-import io.asyncio.internal.backend.Chunk;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.OutputStream;
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -12,13 +12,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes to an {@link OutputStream}. A piece is in flight until it is written and flushed. */
 public final class WritePipeWire extends PipeWire {
-    private static final byte[] END = {};
+    private static final ByteBuffer END = ByteBuffer.allocate(0);
 
     /** After an abort, the last piece gets this long to go out. */
     private static final long LAST_WRITE_MILLIS = 250;
 
-    private final BlockingQueue<byte[]> pieces = new LinkedBlockingQueue<>();
+    private final BlockingQueue<ByteBuffer> pieces = new LinkedBlockingQueue<>();
     private Runnable unblock = () -> {};
+
+    /** Unlike a new one, it is in the CPU's cache. An idle pipe leaves it to the collector. */
+    private WeakReference<@Nullable ByteBuffer> lastPiece = new WeakReference<>(null);
+
     private int inFlight;
     private boolean streamClosed;
 
@@ -47,10 +51,11 @@ public final class WritePipeWire extends PipeWire {
         pieces.add(END);
     }
 
+    @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"}) // The pieces are our own.
     private void pump(OutputStream out) {
         try (out) {
-            for (byte[] piece; (piece = pieces.take()) != END; ) {
-                out.write(piece);
+            for (ByteBuffer piece; (piece = pieces.take()) != END; ) {
+                out.write(piece.array(), 0, piece.position());
                 out.flush();
                 pieceSent = true;
                 post(this::retrySend);
@@ -84,18 +89,28 @@ public final class WritePipeWire extends PipeWire {
 
     @Override
     public void send(Outbox outbox) {
-        ByteBuffer piece = ByteBuffer.allocate(outbox.bytesAhead(MAX_CHUNK));
-        outbox.takeBytes(piece.capacity(), piece, ByteBuffer::put);
-        hand(piece.array());
+        int count = outbox.bytesAhead(MAX_CHUNK);
+        ByteBuffer piece = emptyPiece(count);
+        outbox.takeBytes(count, piece, ByteBuffer::put);
+        hand(piece);
     }
 
     @Override
     public void send(ByteBuffer data) {
-        hand(Chunk.bytesOf(data));
+        hand(emptyPiece(data.remaining()).put(data));
     }
 
-    private void hand(byte[] piece) {
-        inFlight = piece.length;
+    private ByteBuffer emptyPiece(int size) {
+        ByteBuffer piece = inFlight == 0 ? lastPiece.get() : null;
+        if (piece == null || piece.capacity() < size) {
+            piece = ByteBuffer.allocate(size);
+            lastPiece = new WeakReference<>(piece);
+        }
+        return piece.clear();
+    }
+
+    private void hand(ByteBuffer piece) {
+        inFlight = piece.position();
         if (streamClosed) {
             post(() -> ended(null));
         } else {

@@ -3,7 +3,7 @@ package io.asyncio.internal.scheduler;
 import org.jspecify.annotations.Nullable;
 
 /** A line of jobs, linked through the jobs: waking a task must not fail for lack of memory. */
-final class JobQueue {
+public final class JobQueue {
     private @Nullable Job first;
     private @Nullable Job last;
     private int size;
@@ -17,7 +17,7 @@ final class JobQueue {
     }
 
     /** Does nothing if the job is in a line already. */
-    void add(Job job) {
+    public void add(Job job) {
         if (job.queued) {
             return;
         }

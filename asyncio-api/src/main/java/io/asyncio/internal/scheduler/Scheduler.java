@@ -44,7 +44,6 @@ public final class Scheduler {
     private final Map<Class<?>, Object> locals = new HashMap<>();
     private final Gauges gauges = new Gauges();
     private final PollPacer pacer = new PollPacer();
-    private final ReplyPacer replies = new ReplyPacer(this);
     private final StepTimer stepTimer = new StepTimer(this);
 
     /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
@@ -148,10 +147,6 @@ public final class Scheduler {
 
     public PollPacer pacer() {
         return pacer;
-    }
-
-    public ReplyPacer replies() {
-        return replies;
     }
 
     public StepTimer stepTimer() {
@@ -637,7 +632,7 @@ public final class Scheduler {
     }
 
     /** For jobs that may begin callbacks of their own. */
-    void runOutsideSteps(JobQueue jobs) {
+    public void runOutsideSteps(JobQueue jobs) {
         for (Job job; (job = jobs.poll()) != null; ) {
             try {
                 job.run();

@@ -1,12 +1,12 @@
 package io.asyncio.internal.scheduler;
 
-import io.asyncio.internal.log.TaskName;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.jvm.Mounting;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
+import io.asyncio.internal.log.TaskName;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,7 +1,5 @@
 package io.asyncio.internal.scheduler;
 
-import org.jspecify.annotations.Nullable;
-import java.util.function.Supplier;
 import io.asyncio.internal.log.Log;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
@@ -9,6 +7,8 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The failures of a loop's futures that nobody has looked at. Each is logged after a while, and reported once nobody
@@ -16,7 +16,6 @@ import java.util.concurrent.TimeUnit;
  */
 public final class UnretrievedFailures {
     private static final long PATIENCE_SECONDS = 5;
-
 
     private final Scheduler scheduler;
 

@@ -63,6 +63,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     InputHolder.Handler handler = InputHolder.Handler.NONE;
 
+    private final ReplyPacer replies;
     private final Job sync = new Sync();
     private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
@@ -88,6 +89,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     AbstractTransport(Scheduler scheduler, TransportSettings settings) {
         this.scheduler = scheduler;
         this.settings = settings;
+        this.replies = ReplyPacer.of(scheduler);
     }
 
     abstract BaseWire wire();
@@ -492,7 +494,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             sync();
         } else {
             syncScheduled = true;
-            scheduler.replies().send(sync);
+            replies.send(sync);
         }
     }
 

@@ -1,6 +1,5 @@
 package io.asyncio.internal.transport;
 
-import org.jspecify.annotations.Nullable;
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.Chunk;
@@ -8,6 +7,7 @@ import io.asyncio.internal.backend.Wire;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** Input that has left the wire and that the protocol cannot have yet, and then the end of the stream. */
 final class Inbound {

@@ -300,6 +300,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         return super.isFlushed() && wire.finishOutput();
     }
 
+    /** How many jobs of this loop have been free to use any wire directly, and so to change its codecs. */
+    public long directJobs() {
+        return writers.directJobs;
+    }
+
     /** Whether the last write was made by {@code task}, or in this pass. */
     boolean wasJustWrittenBy(@Nullable TaskThread task) {
         return lastWritePass == scheduler.pass() || (task != null && task == lastWriter);

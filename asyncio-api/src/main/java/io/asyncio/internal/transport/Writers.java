@@ -1,14 +1,11 @@
 package io.asyncio.internal.transport;
 
-import java.util.ArrayDeque;
-import java.util.Deque;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.TaskThread;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +18,8 @@ public final class Writers {
 
     /** The last to join. They are linked through the transports, since nearly every connection is here for life. */
     private @Nullable StreamTransport last;
+
+    long directJobs;
 
     private Writers(Scheduler scheduler) {
         this.scheduler = scheduler;
@@ -85,6 +84,7 @@ public final class Writers {
         try {
             job.run();
         } finally {
+            directJobs++;
             leftQueued.forEach((transport, meddled) -> {
                 if (transport.hasQueued() && meddled.getAsBoolean()) {
                     transport.cutOff("onLoop wrote to its channel or changed its pipeline, ahead of that backlog."

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.message;
 
+import static io.asyncio.netty.internal.message.RoutineMessages.NOT_ROUTINE;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.Message;
@@ -12,6 +13,7 @@ import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.netty.internal.wire.ChannelWire;
+import io.asyncio.netty.internal.wire.Unencoded;
 import io.netty.channel.ChannelHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -32,6 +34,12 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
     private final Gate gate = new Gate();
     private @Nullable Parts<M> parts;
     private @Nullable RuntimeException setUpFailure;
+
+    /** Null if any encoder is the program's own, since that may refuse any message. */
+    private @Nullable RoutineMessages routine;
+
+    /** When the pipeline was looked at, by the count of the jobs that may have changed it. */
+    private long vettedAt = -1;
 
     private record Parts<M>(Scheduler scheduler, StreamTransport transport, ChannelWire wire, MessageInput<M> input) {}
 
@@ -82,8 +90,7 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
             if (!open.transport.isClosing()) {
                 open.transport.checkWritable();
                 taken = true;
-                open.scheduler.onLoop(
-                        () -> gate.noteWritten(open.transport.writeEncoded(() -> open.wire.encode(message))));
+                gate.noteWritten(write(open, message));
             }
         } finally {
             if (!taken) {
@@ -94,6 +101,33 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
         if (!taken) {
             throw gate.closedFailure(open.transport);
         }
+    }
+
+    /** Returns the bytes that it counts for. */
+    private long write(Parts<M> open, Object message) {
+        boolean vetted = vettedAt == open.transport.directJobs();
+        int content = vetted && routine == null ? NOT_ROUTINE : RoutineMessages.contentOf(message);
+        long size = vetted && routine != null ? routine.expectedSize(message.getClass(), content) : NOT_ROUTINE;
+        // Behind a backlog it would wait for longer than this pass, and what the codecs write would overtake it.
+        if (size != NOT_ROUTINE && open.wire.inFlight() == 0) {
+            open.transport.write(new Unencoded(message, size));
+            return size;
+        }
+        long[] encoded = {0};
+        open.scheduler.onLoop(() -> encoded[0] = encodeNow(open, message, content));
+        return encoded[0];
+    }
+
+    private long encodeNow(Parts<M> open, Object message, int content) {
+        if (content != NOT_ROUTINE && vettedAt != open.transport.directJobs()) {
+            vettedAt = open.transport.directJobs();
+            routine = open.wire.hasOnlyNettysEncoders() ? new RoutineMessages() : null;
+        }
+        long size = open.transport.writeEncoded(() -> open.wire.encode(message));
+        if (routine != null) {
+            routine.noteEncoded(message.getClass(), content, size);
+        }
+        return size;
     }
 
     /** Thread-safe. Does nothing if there never was a connection. */

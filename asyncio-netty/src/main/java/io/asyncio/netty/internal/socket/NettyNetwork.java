@@ -1,6 +1,5 @@
 package io.asyncio.netty.internal.socket;
 
-import io.netty.channel.RecvByteBufAllocator;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.BaseWire;
@@ -28,6 +27,7 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoop;
+import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.util.NetUtil;

@@ -17,19 +17,21 @@ final class Batch {
     private static final int LONGEST = 16 * 1024;
 
     private final Channel channel;
-    private final List<ChannelPromise> promises = new ArrayList<>();
+    private final List<ChannelPromise> promises = new ArrayList<>(1);
 
     /** The first piece as it came, until there is a second. */
     private ByteBuf bytes;
 
+    private boolean joined;
+
     Batch(Channel channel, ByteBuf first, ChannelPromise promise) {
         this.channel = channel;
         bytes = first;
-        promises.add(promise);
+        watch(promise);
     }
 
-    static boolean suits(ByteBuf piece, ChannelPromise promise) {
-        return piece.readableBytes() <= LONGEST_PIECE && !promise.isVoid();
+    static boolean suits(ByteBuf piece) {
+        return piece.readableBytes() <= LONGEST_PIECE;
     }
 
     int size() {
@@ -43,13 +45,20 @@ final class Batch {
     /** {@code likelySize} is a guess at the whole. */
     void add(ByteBuf piece, ChannelPromise promise, int likelySize) {
         try {
-            if (promises.size() == 1) {
+            if (!joined) {
                 bytes = copyOf(bytes, channel.alloc(), likelySize);
+                joined = true;
             }
             bytes.writeBytes(piece, piece.readerIndex(), piece.readableBytes());
-            promises.add(promise);
+            watch(promise);
         } finally {
             piece.release();
+        }
+    }
+
+    private void watch(ChannelPromise promise) {
+        if (!promise.isVoid()) {
+            promises.add(promise);
         }
     }
 

@@ -151,6 +151,7 @@ public final class ChannelWire implements Wire {
             }
             pipeline.remove(current);
         }
+        sender.expectCompany();
         Closer added = new Closer(this, kit.scheduler, ctx.channel(), http2);
         closer = added;
         if (first instanceof HostEpoll) {
@@ -176,7 +177,12 @@ public final class ChannelWire implements Wire {
 
     /** Sends {@code message} through the encoders, to leave at the next flush, and returns its size. */
     public long encode(Object message) {
-        return sender.encode(message);
+        return sender.encoding().encode(message);
+    }
+
+    /** Whether it can take {@link Unencoded} messages. */
+    public boolean hasOnlyNettysEncoders() {
+        return sender.encoding().hasOnlyNettysEncoders();
     }
 
     // Output

@@ -48,6 +48,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     private final ChannelWire wire;
     private final Sender sender;
+    private final Encoding encoding;
     private final Receiver receiver;
     private final Scheduler scheduler;
     private final Channel channel;
@@ -68,6 +69,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
         this.wire = wire;
         this.sender = wire.sender();
+        this.encoding = sender.encoding();
         this.receiver = wire.receiver();
         this.scheduler = scheduler;
         this.channel = channel;
@@ -81,7 +83,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void handlerRemoved(ChannelHandlerContext unused) {
-        sender.sendBatch(false);
+        encoding.sendBatch(false);
     }
 
     // What the wire calls
@@ -95,7 +97,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         if (state != State.OPEN) {
             return;
         }
-        sender.sendBatch(false);
+        encoding.sendBatch(false);
         state = State.LAST_WORDS;
         sender.leave();
         peerIsSending = sending;
@@ -117,7 +119,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         state = State.CLOSED;
-        sender.sendBatch(false);
+        encoding.sendBatch(false);
         sender.leave();
         if (channel instanceof DuplexChannel) {
             ctx.flush();
@@ -145,7 +147,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             lastWrite = end != null ? end : lastWrite;
             return;
         }
-        sender.sendBatch(false);
+        encoding.sendBatch(false);
         ctx.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(flushed -> {
             if (state == State.OPEN) {
                 ((DuplexChannel) channel).shutdownOutput();
@@ -157,7 +159,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void write(ChannelHandlerContext unused, Object message, ChannelPromise promise) {
-        if (state == State.OPEN && sender.gather(ctx, message, promise)) {
+        if (state == State.OPEN && encoding.gather(ctx, message, promise)) {
             return;
         }
         if (http2 != null && http2.isGone()) {
@@ -192,7 +194,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void flush(ChannelHandlerContext unused) {
-        sender.sendBatch(true);
+        encoding.sendBatch(true);
         if (state == State.OPEN && wire.isSealingAPart()) {
             sender.leave();
             sender.resetOnClose(true);
@@ -338,6 +340,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
+        if (encoding.claimsFailure(cause)) {
+            return;
+        }
         if (state == State.OPEN) {
             ctx.fireExceptionCaught(cause);
             // A handler on the way may keep it and just close, which would pass for the program's own choice.
@@ -351,7 +356,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void channelInactive(ChannelHandlerContext unused) {
-        sender.sendBatch(false);
+        encoding.sendBatch(false);
         receiver.beforeDecodersEnd();
         ctx.fireChannelInactive();
     }

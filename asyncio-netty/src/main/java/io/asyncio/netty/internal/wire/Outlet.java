@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.buffer.Staging;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.nio.AbstractNioChannel;
@@ -28,14 +29,16 @@ interface Outlet {
         // By name, since the native back ends may be absent, and a subclass must not match.
         return switch (channel.getClass().getName()) {
             case "io.netty.channel.socket.nio.NioSocketChannel", "io.netty.channel.socket.nio.NioDomainSocketChannel" ->
-                new Nio((WritableByteChannel) ((AbstractNioChannel) channel).unsafe().ch());
+                new Nio((WritableByteChannel)
+                        ((AbstractNioChannel) channel).unsafe().ch());
             case "io.netty.channel.epoll.EpollSocketChannel",
                     "io.netty.channel.epoll.EpollDomainSocketChannel",
                     "io.netty.channel.uring.IoUringSocketChannel",
                     "io.netty.channel.uring.IoUringDomainSocketChannel" ->
                 new Native((Socket) ((UnixChannel) channel).fd());
             case "io.netty.channel.socket.nio.NioDatagramChannel" ->
-                new Packets((DatagramChannel) ((AbstractNioChannel) channel).unsafe().ch());
+                new Packets((DatagramChannel)
+                        ((AbstractNioChannel) channel).unsafe().ch());
             default -> null;
         };
     }

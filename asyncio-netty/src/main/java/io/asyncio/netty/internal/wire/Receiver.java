@@ -7,6 +7,7 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
+import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
 import io.netty.buffer.ByteBuf;
@@ -233,7 +234,7 @@ final class Receiver extends ChannelDuplexHandler {
                 copiesInput = !chunk.wasLent();
             }
         } finally {
-            ReferenceCountUtil.release(message);
+            kit.releaseInput(message);
         }
     }
 

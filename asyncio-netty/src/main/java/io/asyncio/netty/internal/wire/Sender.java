@@ -1,17 +1,16 @@
 package io.asyncio.netty.internal.wire;
 
-import io.netty.channel.ChannelPipeline;
-import io.netty.channel.Channel;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
 import io.netty.buffer.ByteBuf;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
+import io.netty.channel.ChannelPipeline;
 import io.netty.channel.ChannelProgressivePromise;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultChannelProgressivePromise;
@@ -21,7 +20,6 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,9 +27,6 @@ import org.jspecify.annotations.Nullable;
  * overhead for each message, and does not fall during a partial write.
  */
 final class Sender {
-    /** What a message counts for when a handler keeps it back, unseen, until the flush. */
-    private static final long LEAST_SIZE = 96;
-
     /** Each message in Netty's queue costs far more than a few bytes do in ours. */
     private static final int MOST_MESSAGES = 1024;
 
@@ -45,6 +40,10 @@ final class Sender {
     private final boolean sendsLater;
     private final boolean blocks;
     private boolean shared;
+
+    /** Whether the pipeline is sure to have no other handler, which spares a look at it. */
+    private boolean alone;
+
     private boolean guards;
 
     /** The channel's own SO_LINGER, while ours is in its place. */
@@ -56,16 +55,9 @@ final class Sender {
     private long hiddenProgress;
     private boolean used;
     private boolean failed;
-    private boolean unflushed;
-    private boolean encoding;
-    private @Nullable Batch batch;
-    private int lastBatchSize;
+    private @Nullable Encoding encoding;
 
-    Sender(
-            ChannelHandlerContext ctx,
-            WireKit kit,
-            WireEvents events,
-            @Nullable HostEpoll epollRepair) {
+    Sender(ChannelHandlerContext ctx, WireKit kit, WireEvents events, @Nullable HostEpoll epollRepair) {
         this.ctx = ctx;
         this.pipeline = ctx.pipeline();
         this.socket = ctx.channel().unsafe();
@@ -75,12 +67,19 @@ final class Sender {
         this.outlet = Outlet.of(ctx.channel());
         this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
         this.blocks = UringBlocking.blocks(ctx.channel());
+        this.alone = epollRepair == null;
         this.guards = kit.isOnHostsLoop();
     }
 
     /** Code outside the library has the channel. */
     void share() {
         shared = true;
+        alone = false;
+    }
+
+    /** The library is about to add a handler. */
+    void expectCompany() {
+        alone = false;
     }
 
     boolean isShared() {
@@ -95,7 +94,7 @@ final class Sender {
     /** Whether the socket has been given bytes, by anyone, that the kernel has not taken. */
     boolean hasUnsent() {
         ChannelOutboundBuffer buffer = socket.outboundBuffer();
-        return batch != null || (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
+        return hasBatch() || (buffer != null && !buffer.isEmpty()) || (epollRepair != null && !epollRepair.isIdle());
     }
 
     /** Whether what is in the channel's queue waits for the next poll, even if the kernel has room. */
@@ -111,8 +110,7 @@ final class Sender {
     }
 
     void resetOnClose(boolean reset) {
-        if (reset == (usualLinger != null)
-                || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel tcp)) {
+        if (reset == (usualLinger != null) || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel tcp)) {
             return;
         }
         try {
@@ -148,7 +146,7 @@ final class Sender {
         long queued = buffer == null
                 ? 0
                 : buffer.totalPendingWriteBytes() - (buffer.isEmpty() ? 0 : buffer.currentProgress());
-        return batch == null ? queued : queued + batch.size();
+        return encoding == null ? queued : queued + encoding.batchSize();
     }
 
     /** Another handler's write can take the socket's error just as ours can, and nobody else would tell of it. */
@@ -182,8 +180,10 @@ final class Sender {
     void send(Outbox outbox) {
         int plain = outbox.bytesAhead(Wire.MAX_CHUNK);
         if (plain > 0 && plain == Math.min(outbox.size(), Wire.MAX_CHUNK) && mayStage()) {
-            outbox.takeBytes(plain, kit.staging.clear(ctx.alloc()), ByteBuffer::put);
+            outbox.takeBytes(plain, kit.staging.clear(ctx), ByteBuffer::put);
             sendStaged();
+        } else if (outbox.firstParcel() instanceof Unencoded) {
+            encoding().encodeAndFlush(outbox);
         } else {
             sendAsMessages(outbox);
         }
@@ -206,7 +206,10 @@ final class Sender {
                 message = buffer;
             }
             room = (int) Math.max(0, room - size);
-            boolean last = room == 0 || messages == MOST_MESSAGES || outbox.isEmpty();
+            boolean last = room == 0
+                    || messages == MOST_MESSAGES
+                    || outbox.isEmpty()
+                    || outbox.firstParcel() instanceof Unencoded;
             send(message, size, last);
             if (last) {
                 return;
@@ -221,7 +224,7 @@ final class Sender {
             data.position(start + (int) offer(data, data.remaining()));
             queue(data);
         } else if (mayStage()) {
-            kit.staging.clear(ctx.alloc()).put(data);
+            kit.staging.clear(ctx).put(data);
             sendStaged();
         } else {
             queue(data);
@@ -271,7 +274,7 @@ final class Sender {
 
     /** Whether no handler stands between this wire and the socket. */
     boolean isFirst() {
-        return pipeline.firstContext() == ctx;
+        return alone || pipeline.firstContext() == ctx;
     }
 
     void send(Object message, long size, boolean flush) {
@@ -313,95 +316,54 @@ final class Sender {
 
     /** A socket that blocks is the last resort, when no other poll may come. */
     private boolean mayOffer() {
-        return outlet != null && isQueueEmpty() && (!blocks || kit.scheduler.resources().isExiting());
+        return outlet != null
+                && isQueueEmpty()
+                && (!blocks || kit.scheduler.resources().isExiting());
     }
 
     /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
     private boolean isQueueEmpty() {
         ChannelOutboundBuffer buffer = socket.outboundBuffer();
-        return batch == null && buffer != null && buffer.totalPendingWriteBytes() == 0;
+        return !hasBatch() && buffer != null && buffer.totalPendingWriteBytes() == 0;
     }
 
-    private void fail(Throwable cause) {
+    void fail(Throwable cause) {
         failed = true;
         events.sendFailed(SocketFailures.normalise(cause));
     }
 
-    /** At once, since only then is its size known, and since its sender may change the pipeline next. */
-    long encode(Object message) {
-        long estimate =
-                ctx.channel().config().getMessageSizeEstimator().newHandle().size(message);
-        long before = pendingBytes();
-        Sending sending = new Sending();
-        encoding = true;
-        try {
-            ctx.write(message, sending);
-        } finally {
-            encoding = false;
-        }
-        Throwable refusal = sending.cause();
-        if (refusal != null && !(SocketFailures.normalise(refusal) instanceof IOException)) {
-            throw new IllegalArgumentException(
-                    "The codecs of " + events + " cannot encode this "
-                            + message.getClass().getName() + ": " + refusal.getMessage(),
-                    refusal);
-        }
-        long growth = pendingBytes() - before;
-        long size = Math.max(growth > 0 ? growth : estimate, LEAST_SIZE);
-        used = true;
-        unflushed = true;
-        sending.count(size, size);
-        sending.watch();
-        return size;
-    }
-
-    /** From the head of the pipeline: takes a short piece of a message that is being encoded, or returns false. */
-    boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
-        if (!encoding || !mayGatherAt(head) || !(message instanceof ByteBuf piece) || !Batch.suits(piece, promise)) {
-            sendBatch(false);
-            return false;
-        }
-        if (batch == null) {
-            batch = new Batch(ctx.channel(), piece, promise);
-            return true;
-        }
-        batch.add(piece, promise, lastBatchSize);
-        if (batch.isFull()) {
-            sendBatch(false);
-        }
-        return true;
-    }
-
-    /** Only a plain socket is sure to make nothing of the boundaries. */
-    private boolean mayGatherAt(ChannelHandlerContext head) {
-        return outlet != null
-                && pipeline.firstContext() == head
-                && (batch != null || ctx.channel().isActive());
-    }
-
-    /** From the head of the pipeline, before anything else passes it. */
-    void sendBatch(boolean flushing) {
-        Batch whole = batch;
-        if (whole != null) {
-            batch = null;
-            lastBatchSize = whole.size();
-            whole.send(flushing ? this : null);
-        }
+    /** Made at the first call, since a plain connection has no need of it. */
+    Encoding encoding() {
+        encoding = encoding != null ? encoding : new Encoding(this, ctx, events);
+        return encoding;
     }
 
     boolean needsFlush() {
-        return unflushed;
+        return encoding != null && encoding.needsFlush();
     }
 
     void flush() {
-        if (unflushed) {
-            unflushed = false;
-            ctx.flush();
+        if (encoding != null) {
+            encoding.flush();
         }
     }
 
+    private boolean hasBatch() {
+        return encoding != null && encoding.hasBatch();
+    }
+
+    /** Only a plain socket is sure to make nothing of the boundaries between writes. */
+    boolean isPlainSocket() {
+        return outlet != null;
+    }
+
+    Sending newSending() {
+        used = true;
+        return new Sending();
+    }
+
     /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
-    private final class Sending extends DefaultChannelProgressivePromise {
+    final class Sending extends DefaultChannelProgressivePromise {
         private long size;
         private long held;
         private long unsent;

@@ -1,14 +1,17 @@
 package io.asyncio.netty.internal.wire;
 
-import io.netty.buffer.ByteBufAllocator;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.net.Protocol;
+import io.asyncio.netty.internal.buffer.SpareBuffers;
+import io.asyncio.netty.internal.buffer.Staging;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
+import io.netty.util.ReferenceCountUtil;
 
 /** What the wires of one loop share. */
 public final class WireKit {
@@ -32,7 +35,6 @@ public final class WireKit {
 
     /** io_uring has the reads of a whole poll under way at once. */
     private final SpareBuffers sparesForShortReads = new SpareBuffers(4096, 256);
-
 
     private long readLately;
     private long evictedBefore = MemoryBudget.evictedBytes();
@@ -62,6 +64,12 @@ public final class WireKit {
         ByteBuf spare = spareForReads.lend(allocator, size);
         spare = spare != null ? spare : sparesForShortReads.lend(allocator, size);
         return spare != null ? spare : allocator.ioBuffer(size);
+    }
+
+    void releaseInput(Object message) {
+        if (!spareForReads.takeBack(message)) {
+            ReferenceCountUtil.release(message);
+        }
     }
 
     /** If so, it comes straight from a channel's read. */

@@ -1,11 +1,15 @@
-package io.asyncio.internal.scheduler;
+package io.asyncio.internal.transport;
+
+import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.JobQueue;
+import io.asyncio.internal.scheduler.Scheduler;
 
 /**
  * Groups the replies of a loop that is busy with many connections. The kernel takes a run of reads and then a run of
  * writes several percent faster than the two in alternation. A group is only as large as the loop gets through in a
  * moment, so slow protocols, light traffic and a handful of connections have each reply sent at once, as in CPython.
  */
-public final class ReplyPacer {
+final class ReplyPacer {
     private static final int FEWEST_CONNECTIONS = 16;
     private static final int LARGEST_GROUP = 64;
     private static final long LONGEST_GROUP_NANOS = 400_000;
@@ -17,12 +21,16 @@ public final class ReplyPacer {
     private int counted;
     private long began;
 
-    ReplyPacer(Scheduler scheduler) {
+    private ReplyPacer(Scheduler scheduler) {
         this.scheduler = scheduler;
     }
 
+    static ReplyPacer of(Scheduler scheduler) {
+        return scheduler.local(ReplyPacer.class, ReplyPacer::new);
+    }
+
     /** Between callbacks: runs {@code reply} once its group is full, or at the end of the pass. */
-    public void send(Job reply) {
+    void send(Job reply) {
         waiting.add(reply);
         if (scheduler.gauges().connections.get() < FEWEST_CONNECTIONS) {
             sendAll();

@@ -1,4 +1,4 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.buffer;
 
 import static java.util.Objects.requireNonNull;
 
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * aggregated. A few bytes can pin a whole read buffer, so what went in and came out cannot tell. Netty offers no way to
  * them but their fields, and those that are out of reach, as on the module path, go uncounted.
  */
-final class CodecMemory {
+public final class CodecMemory {
     /** Less input than this cannot make the decoders hold much more, and is not worth a look. */
     private static final int WORTH_A_LOOK = 4 * 1024;
 
@@ -56,7 +56,7 @@ final class CodecMemory {
     private long sinceSearch = WORTH_A_SEARCH;
 
     /** A buffer of this capacity has gone through {@code pipeline}. Returns what its decoders hold, which was {@code before}. */
-    long afterRead(ChannelPipeline pipeline, long capacity, long before) {
+    public long afterRead(ChannelPipeline pipeline, long capacity, long before) {
         sinceLook += capacity;
         sinceSearch += capacity;
         if (before == 0 && sinceLook < WORTH_A_LOOK) {

@@ -1,47 +1,47 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.buffer;
 
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.backend.Wire;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.ChannelHandlerContext;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The direct memory through which a loop's bytes go to an {@link Outlet}. It is likely to be in the CPU's cache, and since
+ * The direct memory through which a loop's bytes go to a socket. It is likely to be in the CPU's cache, and since
  * it is never left in a queue, nobody counts references to it.
  */
-final class Staging {
+public final class Staging {
     private @Nullable ByteBuf memory;
     private @Nullable ByteBuffer view;
     private long address;
     private boolean closed;
 
-    boolean isOpen() {
+    public boolean isOpen() {
         return !closed;
     }
 
     /** While it {@link #isOpen}: empties it, for up to {@link Wire#MAX_CHUNK} bytes. */
-    ByteBuffer clear(ByteBufAllocator allocator) {
+    public ByteBuffer clear(ChannelHandlerContext ctx) {
         if (view == null) {
-            memory = allocator.directBuffer(Wire.MAX_CHUNK, Wire.MAX_CHUNK);
+            memory = ctx.alloc().directBuffer(Wire.MAX_CHUNK, Wire.MAX_CHUNK);
             address = memory.hasMemoryAddress() ? memory.memoryAddress() : 0;
             view = memory.nioBuffer(0, Wire.MAX_CHUNK).slice();
         }
         return view.clear();
     }
 
-    ByteBuffer view() {
+    public ByteBuffer view() {
         return requireNonNull(view);
     }
 
     /** 0 if Netty cannot tell. */
-    long address() {
+    public long address() {
         return address;
     }
 
-    void close() {
+    public void close() {
         closed = true;
         view = null;
         if (memory != null) {

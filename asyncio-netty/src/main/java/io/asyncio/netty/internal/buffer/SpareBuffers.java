@@ -1,4 +1,6 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.buffer;
+
+import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -9,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * Buffers that a loop lends out again and again, in turn. Most buffers live only from a read to the copy for the protocol,
  * or from a flush to the kernel, and this spares them the allocator. A borrower releases one like any other.
  */
-final class SpareBuffers {
+public final class SpareBuffers {
     /** A stalled connection may keep one for long. It is then left to that connection. */
     private static final int MOST_MISSES = 4096;
 
@@ -20,19 +22,29 @@ final class SpareBuffers {
     private final ArrayDeque<ByteBuf> earlier = new ArrayDeque<>(0);
 
     private @Nullable ByteBuf last;
+
+    /** Whether the loan's reference to the last came back uncounted, and so can serve for the next loan. */
+    private boolean returned;
+
     private int misses;
     private boolean closed;
 
-    SpareBuffers(int capacity, int most) {
+    public SpareBuffers(int capacity, int most) {
         this.capacity = capacity;
         this.most = most;
     }
 
     /** An empty buffer with room for {@code size} bytes, or null if none is free. */
-    @Nullable
-    ByteBuf lend(ByteBufAllocator allocator, int size) {
+    public @Nullable ByteBuf lend(ByteBufAllocator allocator, int size) {
         if (size > capacity || closed) {
             return null;
+        }
+        if (returned) {
+            returned = false;
+            if (requireNonNull(last).refCnt() == 2) {
+                return last.clear();
+            }
+            last.release();
         }
         if (last == null || last.refCnt() != 1) {
             ByteBuf next = takeAnother(allocator);
@@ -62,12 +74,25 @@ final class SpareBuffers {
         return null;
     }
 
-    boolean isLastLent(Object message) {
+    public boolean isLastLent(Object message) {
         return message == last;
     }
 
-    void close() {
+    /** Stands for the borrower's release, which would have the CPU finish the copy before it goes on. Returns whether it could. */
+    public boolean takeBack(Object message) {
+        if (message != last || returned) {
+            return false;
+        }
+        returned = true;
+        return true;
+    }
+
+    public void close() {
         closed = true;
+        if (returned) {
+            returned = false;
+            requireNonNull(last).release();
+        }
         while (last != null) {
             letOldestGo();
         }
