@@ -16,7 +16,8 @@ from settings import Command, Settings
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
 # Our announcement, or Redis's.
 READY = re.compile(r"Serving on \S+:(\d+)(?=\s)|port=(\d+).*Ready to accept", re.DOTALL)
-WARM_UP_PIECES = 5
+WARM_UP_PIECE_SECONDS = 0.04
+FEWEST_WARM_UP_PIECES = 4
 
 
 def pinned(core: int, command: Command) -> list[str]:
@@ -84,6 +85,15 @@ def serving(command: Command) -> Iterator[Server]:
                 print(f"\n{' '.join(map(str, command[-3:]))} logged:\n{said[:1000]}", file=sys.stderr)
 
 
+def warm_up(load: Load, port: int, seconds: float) -> None:
+    """Mostly in short pieces: the code that opens and closes connections would otherwise be compiled during the rounds."""
+    pieces, end = 0, time.monotonic() + 0.75 * seconds
+    while pieces < FEWEST_WARM_UP_PIECES or time.monotonic() < end:
+        load(port, WARM_UP_PIECE_SECONDS)
+        pieces += 1
+    load(port, 0.25 * seconds)
+
+
 def race(settings: Settings, load: Load, contenders: list[Contender]) -> dict[str, list[list[Reading]]]:
     """The rounds of each fork. A fork starts every server afresh, since two runs of one JVM can compile differently."""
     readings: dict[str, list[list[Reading]]] = {contender.name: [] for contender in contenders}
@@ -92,9 +102,10 @@ def race(settings: Settings, load: Load, contenders: list[Contender]) -> dict[st
             ports = {each.name: stack.enter_context(serving(each.command)).port for each in contenders}
             for each in contenders:
                 readings[each.name].append([])
-                # In pieces, so that the compiler also sees connections come and go.
-                for seconds in [settings.warm_up / WARM_UP_PIECES] * WARM_UP_PIECES if each.jit else [0.1]:
-                    load(ports[each.name], seconds)
+                if each.jit:
+                    warm_up(load, ports[each.name], settings.warm_up)
+                else:
+                    load(ports[each.name], 0.1)
             for number in range(settings.rounds):
                 for name in in_turn(ports, number):
                     readings[name][-1].append(load(ports[name], settings.seconds))

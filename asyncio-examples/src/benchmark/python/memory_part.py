@@ -5,7 +5,7 @@ import socket
 import time
 from pathlib import Path
 
-from harness import WARM_UP_PIECES, output_of, serving
+from harness import output_of, serving, warm_up
 from loads import HOST, echo_load
 from report import print_table
 from settings import MOUNTED, Command, Settings
@@ -22,8 +22,7 @@ def idle_cost(settings: Settings, command: Command) -> tuple[float, float]:
 
     with serving(command) as server, contextlib.ExitStack() as stack:
         # A task's stack is made of far larger frames until the compiler has dealt with them.
-        for _ in range(WARM_UP_PIECES):
-            echo_load("tcp", 1024, 2000)(server.port, settings.warm_up / WARM_UP_PIECES)
+        warm_up(echo_load("tcp", 1024, 2000), server.port, 2 * settings.warm_up)
         time.sleep(1)
         before = live_heap()
         for _ in range(IDLE_CONNECTIONS):

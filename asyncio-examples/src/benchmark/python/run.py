@@ -52,8 +52,8 @@ def main() -> None:
     parser.add_argument("--only", action="append", choices=parts, help=f"default: all but {', '.join(OPTIONAL_PARTS)}")
     parser.add_argument("--servers", default="", metavar="PATTERN", help="picks rows by name; their baselines come too")
     parser.add_argument("--forks", type=int, default=3, help="starts of each JVM")
-    parser.add_argument("--rounds", type=int, default=5, help="turns of each row in a fork")
-    parser.add_argument("--seconds", type=float, default=0.3, help="the length of a server's turn")
+    parser.add_argument("--rounds", type=int, default=9, help="turns of each row in a fork")
+    parser.add_argument("--seconds", type=float, default=0.2, help="the length of a server's turn")
     parser.add_argument("--warm-up", type=float, default=8, metavar="SECONDS", help="for each JVM server")
     options = vars(parser.parse_args())
     if min(options[name] for name in ("forks", "rounds", "seconds", "warm_up")) <= 0:

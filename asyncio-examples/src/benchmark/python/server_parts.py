@@ -158,7 +158,7 @@ def many(settings: Settings) -> None:
     # Each round also opens all its connections and echoes once on each, which is slow and warms the server.
     fewer = dataclasses.replace(settings, rounds=min(settings.rounds, 3), warm_up=settings.warm_up / 2)
     # A short round would measure only whether the collection that moves the new connections falls into it.
-    longer = dataclasses.replace(fewer, seconds=10 * settings.seconds)
+    longer = dataclasses.replace(fewer, seconds=15 * settings.seconds)
     beside_both(longer, "Echo, 1 KiB, on 10,000 connections", echo_load("tcp", 1024, 10_000))
 
 

@@ -19,6 +19,9 @@ import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
+import io.netty.buffer.ByteBuf;
+import io.netty.handler.codec.FixedLengthFrameDecoder;
+import io.netty.handler.codec.string.StringEncoder;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.net.InetSocketAddress;
@@ -40,6 +43,7 @@ final class AllocationTest {
     private static final int OPERATIONS = 2000;
     private static final int MESSAGE = 1024;
     private static final int CROWD = 500;
+    private static final int PIPELINE = 32;
 
     @ParameterizedTest
     @CsvSource({
@@ -52,7 +56,8 @@ final class AllocationTest {
         "stream, 1500",
         "readInto, 480",
         "crowd, 480",
-        "transfer, 220"
+        "transfer, 220",
+        "messages, 270"
     })
     void staysWithinItsBudget(String work, long budget) throws Exception {
         try (ChildJvm jvm = ChildJvm.start(
@@ -101,6 +106,7 @@ final class AllocationTest {
                         case "stream" -> echoesBy(Counter::read);
                         case "readInto" -> echoesBy(Counter::readInto);
                         case "crowd" -> echoesOfACrowd();
+                        case "messages" -> pipelinedMessages();
                         default -> echoesBy(StreamReader::transferTo);
                     }));
         }
@@ -170,6 +176,23 @@ final class AllocationTest {
                     readReply(client, buffer);
                 })));
             }
+        }
+
+        /** Each request is answered by many short messages. */
+        private static long pipelinedMessages() throws Exception {
+            String reply = "x".repeat(MESSAGE / PIPELINE);
+            MessageStream.Session<ByteBuf, String> session = stream -> {
+                while (stream.receive() != null) {
+                    for (int i = 0; i < PIPELINE; i++) {
+                        stream.send(reply);
+                    }
+                }
+            };
+            return echoes(MessageStream.protocols(
+                            session,
+                            ByteBuf.class,
+                            () -> List.of(new FixedLengthFrameDecoder(MESSAGE), new StringEncoder())))
+                    / PIPELINE;
         }
 
         /** The loop stands still while the clients write, so that one poll finds them all. */
