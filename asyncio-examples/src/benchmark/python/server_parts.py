@@ -99,9 +99,9 @@ def large(settings: Settings) -> None:
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)
 
 
-def warmed_longer(settings: Settings) -> Settings:
+def warmed_longer(settings: Settings, times: int = 2) -> Settings:
     """The compiler shares the server's core. Codecs give it more to do, and a short echo shows the last of its work."""
-    return dataclasses.replace(settings, warm_up=2 * settings.warm_up)
+    return dataclasses.replace(settings, warm_up=times * settings.warm_up)
 
 
 def http(settings: Settings) -> None:
@@ -109,7 +109,7 @@ def http(settings: Settings) -> None:
         Contender("Netty", settings.jvm("HttpHello", "netty")),
         Contender("MessageStream", settings.jvm("HttpHello", "messages"), "Netty"),
     ]
-    compare(warmed_longer(settings), "HTTP, with a timeout on each `receive`", http_load, contenders)
+    compare(warmed_longer(settings, 4), "HTTP, with a timeout on each `receive`", http_load, contenders)
 
 
 def redis(settings: Settings) -> None:

@@ -141,10 +141,9 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * Encodes and queues {@code message}, then suspends while the backlog is over the transport's marks. It takes over
      * one reference to the message, whatever happens. A cancellation loses nothing: the message stays queued.
      *
-     * <p>If the encoders are all Netty's own, and have taken as large a message of this class before, it may be encoded
-     * only as the loop flushes. That is done for strings, constants, and messages with a buffer that nobody else has a
-     * reference to, so do not change an array that one wraps. If they refuse such a message after all, that is reported,
-     * and the connection is cut.
+     * <p>If the encoders are all Netty's own, and have already taken messages of this class and about this size, a short
+     * string, buffer, or HTTP, WebSocket or Redis message is copied, and encoded only as the loop flushes. If they refuse
+     * it after all, as with an HTTP response inside another, that is reported and the connection is cut.
      *
      * @throws IOException if the connection has ended, so that messages may have been discarded
      * @throws IllegalArgumentException if the codecs cannot encode it

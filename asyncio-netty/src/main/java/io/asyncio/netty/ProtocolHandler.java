@@ -136,6 +136,15 @@ public sealed class ProtocolHandler extends ChannelDuplexHandler permits Message
     }
 
     @Override
+    public final void write(ChannelHandlerContext ctx, Object message, ChannelPromise promise) throws Exception {
+        if (wire instanceof ChannelOutboundHandler writing) {
+            writing.write(ctx, message, promise);
+        } else {
+            ctx.write(message, promise);
+        }
+    }
+
+    @Override
     public final void close(ChannelHandlerContext ctx, ChannelPromise promise) throws Exception {
         if (wire instanceof ChannelOutboundHandler closing) {
             closing.close(ctx, promise);

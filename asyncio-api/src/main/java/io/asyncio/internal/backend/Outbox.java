@@ -105,6 +105,11 @@ public class Outbox {
         return head == null ? null : head.parcel;
     }
 
+    /** The tail, if it is a parcel. */
+    public final @Nullable Parcel lastParcel() {
+        return tail == null ? null : tail.parcel;
+    }
+
     /** Takes the head if it is a parcel. */
     public final @Nullable Parcel takeParcel() {
         Parcel parcel = firstParcel();

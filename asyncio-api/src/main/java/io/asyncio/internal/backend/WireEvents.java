@@ -15,6 +15,9 @@ public interface WireEvents {
     /** The batch of input is over, so the replies to it may leave. */
     void readComplete();
 
+    /** Someone else is about to write to the wire or to close it, and must not overtake those replies. */
+    void othersWrite();
+
     /** The peer ended its output: in good order, or else with a {@code flaw} that makes it a cut. */
     void inputEnded(@Nullable IOException flaw);
 

@@ -75,6 +75,10 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     private boolean inBatch;
 
     private boolean syncWanted;
+
+    /** Its {@link #sync} is with the {@link ReplyPacer}. */
+    private boolean replyWaits;
+
     private long passToWaitOut = -1;
     private long received;
     private long heldForTasks;
@@ -393,6 +397,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         @Override
         protected void run() {
             syncScheduled = false;
+            replyWaits = false;
             try {
                 if (syncWanted) {
                     sync();
@@ -490,11 +495,20 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         if (!scheduler.isBetweenCallbacks()) {
             syncSoon();
         } else if (syncScheduled) {
-            // Other handlers may share the wire, and act on the end of this batch.
+            // Handlers ahead of this one may act on the end of the batch.
             sync();
         } else {
             syncScheduled = true;
+            replyWaits = true;
             replies.send(sync);
+        }
+    }
+
+    @Override
+    public final void othersWrite() {
+        if (replyWaits) {
+            replyWaits = false;
+            trySend();
         }
     }
 

@@ -154,6 +154,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
                 && !isWritingPaused();
     }
 
+    /** Whether nothing is in flight, and nothing is queued but parcels of a {@code kind} that is written only then. */
+    public boolean isClearButFor(Class<? extends Outbox.Parcel> kind) {
+        return wire.inFlight() == 0 && (outbound.isEmpty() || kind.isInstance(outbound.lastParcel()));
+    }
+
     /** Throws what a write would. */
     public void checkWritable() {
         scheduler.checkThread("Transport.write");
@@ -289,8 +294,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         try {
             sending.run();
         } catch (RuntimeException | Error thrown) {
-            // Most likely there was no memory for a buffer, and the stream now has a hole.
-            end(Ending.CUT, thrown);
+            // The stream now has a hole: there was no memory for a buffer, or an encoder refused a queued message. The
+            // next sender must not take that for a refusal of its own.
+            boolean refusal = thrown instanceof IllegalArgumentException;
+            end(Ending.CUT, refusal ? new IOException(thrown.getMessage(), thrown) : thrown);
             report("Could not send on " + this, thrown);
         }
     }

@@ -6,6 +6,10 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.ProtocolHandler;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -18,8 +22,19 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** A loop that is busy with many connections sends their replies in groups. */
 @Tag("embedding")
 final class CrowdTest {
+    private static ChannelHandler prompting(String prompt) {
+        return new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelReadComplete(ChannelHandlerContext ctx) {
+                if (!prompt.isEmpty()) {
+                    ctx.writeAndFlush(Unpooled.wrappedBuffer(Peer.bytes(prompt)));
+                }
+            }
+        };
+    }
+
     /** Returns how many requests came while another connection's reply was waiting. */
-    private static int echoWaves(IoBackend io, int clients, int waves, long nanosEach) throws Exception {
+    private static int echoWaves(IoBackend io, int clients, int waves, long nanosEach, String prompt) throws Exception {
         List<Transport> transports = new ArrayList<>();
         AtomicInteger overtaking = new AtomicInteger();
         class Worker implements Protocol {
@@ -44,7 +59,7 @@ final class CrowdTest {
         }
         List<Peer> crowd = new ArrayList<>();
         try (Host host = Host.start(io)) {
-            int port = host.serve(pipeline -> pipeline.addLast(new ProtocolHandler(new Worker())));
+            int port = host.serve(pipeline -> pipeline.addLast(new ProtocolHandler(new Worker()), prompting(prompt)));
             while (crowd.size() < clients) {
                 crowd.add(Peer.connect(port));
             }
@@ -57,7 +72,8 @@ final class CrowdTest {
                     }
                 });
                 for (int i = 0; i < clients; i++) {
-                    assertEquals(i + suffix, crowd.get(i).read((i + suffix).length()));
+                    String reply = i + suffix + prompt;
+                    assertEquals(reply, crowd.get(i).read(reply.length()));
                 }
             }
         } finally {
@@ -71,12 +87,18 @@ final class CrowdTest {
     @ParameterizedTest
     @EnumSource
     void eachReplyLeavesWithoutFurtherInput(IoBackend io) throws Exception {
-        echoWaves(io, 41, 100, 0);
+        echoWaves(io, 41, 100, 0, "");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void whatAnotherHandlerWritesAfterTheReadFollowsTheReply(IoBackend io) throws Exception {
+        echoWaves(io, 41, 100, 0, ">");
     }
 
     @ParameterizedTest
     @CsvSource({"15, 100, 0", "20, 3, 500"})
     void noReplyWaitsAmongFewConnectionsOrSlowProtocols(int clients, int waves, long microsEach) throws Exception {
-        assertEquals(0, echoWaves(IoBackend.NIO, clients, waves, TimeUnit.MICROSECONDS.toNanos(microsEach)));
+        assertEquals(0, echoWaves(IoBackend.NIO, clients, waves, TimeUnit.MICROSECONDS.toNanos(microsEach), ""));
     }
 }

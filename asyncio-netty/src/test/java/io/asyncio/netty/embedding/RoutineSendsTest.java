@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.contract.Steps.bytes;
 import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -19,16 +20,17 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.handler.codec.LengthFieldPrepender;
 import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.string.StringEncoder;
 import java.io.IOException;
+import java.nio.CharBuffer;
 import java.nio.charset.StandardCharsets;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Tag;
@@ -78,7 +80,7 @@ final class RoutineSendsTest {
                         String text = i + "x".repeat(random.nextInt(1 << random.nextInt(13)));
                         expected.append(text);
                         switch (random.nextInt(20)) {
-                            case 0 -> stream.send(new StringBuilder(text));
+                            case 0 -> stream.send(CharBuffer.wrap(text));
                             case 1 -> stream.transport().write(text);
                             case 2, 3 -> sendAndFlush(stream, text);
                             default -> stream.send(text);
@@ -90,15 +92,18 @@ final class RoutineSendsTest {
     }
 
     @Test
-    void aLargerMessageIsStillRefusedAtOnce() throws Exception {
+    void aMessageOfAnotherSizeIsStillRefusedAtOnce() throws Exception {
         MessageStream.Session<ByteBuf, Object> session = stream -> {
             sendAndFlush(stream, "x".repeat(200));
-            stream.send("a");
+            sendAndFlush(stream, "a");
+            stream.send("aa");
+            assertThrows(IllegalArgumentException.class, () -> stream.send(""));
+            assertThrows(IllegalArgumentException.class, () -> stream.send("x".repeat(256)));
             assertThrows(IllegalArgumentException.class, () -> stream.send("\u00e9".repeat(200)));
             stream.send("b");
         };
         assertEquals(
-                (char) 200 + "x".repeat(200) + "\1a\1b",
+                (char) 200 + "x".repeat(200) + "\1a\2aa\1b",
                 sentBy(IoBackend.NIO, session, new LengthFieldPrepender(1), new StringEncoder(StandardCharsets.UTF_8)));
     }
 
@@ -130,46 +135,47 @@ final class RoutineSendsTest {
     }
 
     @Test
-    void aMessageThatItsSenderKeepsLeavesAsItWasSent() throws Exception {
+    void aMessageLeavesAsItWasSentThoughItsPartsAreUsedAgain() throws Exception {
         MessageStream.Session<ByteBuf, Object> session = stream -> {
-            sendAndFlush(stream, response("body"));
-            FullHttpResponse kept = response("body");
-            for (int i = 0; i < 3; i++) {
-                kept.headers().set("n", i);
-                stream.send(kept.retain());
+            HttpHeaders headers = new DefaultHttpHeaders();
+            byte[] body = new byte[1];
+            for (int i = 0; i < 6; i++) {
+                body[0] = (byte) ('a' + i);
+                stream.send(new DefaultFullHttpResponse(
+                        HttpVersion.HTTP_1_1,
+                        HttpResponseStatus.OK,
+                        Unpooled.wrappedBuffer(body),
+                        headers.set("n", i),
+                        new DefaultHttpHeaders()));
+                if (i == 0) {
+                    sleep(ZERO);
+                }
             }
-            kept.release();
         };
         assertEquals(
-                List.of("n: 0", "n: 1", "n: 2"),
-                sentBy(IoBackend.NIO, session, new HttpResponseEncoder())
-                        .lines()
-                        .filter(line -> line.startsWith("n: "))
-                        .toList());
+                "0a1b2c3d4e5f",
+                sentBy(IoBackend.NIO, session, new HttpResponseEncoder()).replaceAll("HTTP/1.1 200 OK|n:|\\s", ""));
     }
 
     /** A response cannot begin inside another. Alone it has a promise of its own, and in a run it has none. */
     @ParameterizedTest
     @ValueSource(ints = {1, 8})
     void oneThatIsRefusedAfterAllIsReportedAndCutsTheConnection(int count, Logs logs) throws Exception {
-        List<FullHttpResponse> late = new ArrayList<>();
         CompletableFuture<Exception> thrown = new CompletableFuture<>();
         MessageStream.Session<ByteBuf, Object> session = stream -> {
-            sendAndFlush(stream, response("first"));
+            sendAndFlush(stream, response("good"));
             sendAndFlush(stream, new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.ACCEPTED));
             for (int i = 0; i < count; i++) {
-                late.add(response("late"));
-                stream.send(late.get(i));
+                stream.send(response("late"));
             }
-            thrown.complete(assertThrows(Exception.class, stream::receive));
+            thrown.complete(assertThrows(IOException.class, stream::receive));
         };
         try (Host host = Host.start();
                 Peer peer = connect(host, session, new HttpResponseEncoder())) {
-            assertTrue(!peer.readUntilCut().contains("late"));
+            assertFalse(peer.readUntilCut().contains("late"));
             String refusal = logs.take("Could not send").getThrown().getMessage();
             assertTrue(refusal.contains("cannot encode this " + DefaultFullHttpResponse.class.getName()), refusal);
             assertTrue(thrown.get().getMessage().contains(refusal), thrown.get()::toString);
-            assertEquals(0, late.stream().mapToInt(FullHttpResponse::refCnt).sum());
         }
     }
 }

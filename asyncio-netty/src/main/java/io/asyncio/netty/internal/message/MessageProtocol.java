@@ -106,11 +106,11 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
     /** Returns the bytes that it counts for. */
     private long write(Parts<M> open, Object message) {
         boolean vetted = vettedAt == open.transport.directJobs();
-        int content = vetted && routine == null ? NOT_ROUTINE : RoutineMessages.contentOf(message);
+        int content = vetted && routine == null ? Snapshots.NONE : Snapshots.sizeOf(message);
         long size = vetted && routine != null ? routine.expectedSize(message.getClass(), content) : NOT_ROUTINE;
-        // Behind a backlog it would wait for longer than this pass, and what the codecs write would overtake it.
-        if (size != NOT_ROUTINE && open.wire.inFlight() == 0) {
-            open.transport.write(new Unencoded(message, size));
+        // Behind other output it might wait for longer than this pass, and what the codecs write would overtake it.
+        if (size != NOT_ROUTINE && open.transport.isClearButFor(Unencoded.class)) {
+            open.transport.write(new Unencoded(Snapshots.take(message), size));
             return size;
         }
         long[] encoded = {0};
@@ -119,12 +119,12 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
     }
 
     private long encodeNow(Parts<M> open, Object message, int content) {
-        if (content != NOT_ROUTINE && vettedAt != open.transport.directJobs()) {
+        if (content != Snapshots.NONE && vettedAt != open.transport.directJobs()) {
             vettedAt = open.transport.directJobs();
             routine = open.wire.hasOnlyNettysEncoders() ? new RoutineMessages() : null;
         }
         long size = open.transport.writeEncoded(() -> open.wire.encode(message));
-        if (routine != null) {
+        if (content != Snapshots.NONE && routine != null) {
             routine.noteEncoded(message.getClass(), content, size);
         }
         return size;

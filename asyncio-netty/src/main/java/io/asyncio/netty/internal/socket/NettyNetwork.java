@@ -27,7 +27,6 @@ import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.DefaultChannelPromise;
 import io.netty.channel.EventLoop;
-import io.netty.channel.RecvByteBufAllocator;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.socket.DatagramChannel;
 import io.netty.util.NetUtil;
@@ -57,11 +56,6 @@ import org.jspecify.annotations.Nullable;
  */
 public final class NettyNetwork implements Network {
     private final WireKit kit;
-
-    /** As in asyncio, so that a pause takes hold at once. */
-    private final RecvByteBufAllocator oneReadAPass =
-            new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1);
-
     private final EventLoop netty;
     private @Nullable Sockets sockets;
 
@@ -195,7 +189,9 @@ public final class NettyNetwork implements Network {
         prepare(channel, () -> {
             ChannelConfig config = channel.config();
             ChannelWire.configure(config);
-            config.setRecvByteBufAllocator(oneReadAPass);
+            // One read a pass, as in asyncio, so that a pause takes hold at once.
+            config.setRecvByteBufAllocator(
+                    new AdaptiveRecvByteBufAllocator(64, 2048, Wire.MAX_CHUNK).maxMessagesPerRead(1));
             requireNonNull(ReadAllocator.install(kit, channel)).serve(wire);
             SocketOptions.set(channel, socketOptions);
             channel.pipeline().addLast(wire.handler());

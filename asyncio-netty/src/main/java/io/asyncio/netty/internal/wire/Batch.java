@@ -1,10 +1,11 @@
 package io.asyncio.netty.internal.wire;
 
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,19 +16,23 @@ import org.jspecify.annotations.Nullable;
 final class Batch {
     private static final int LONGEST_PIECE = 2048;
     private static final int LONGEST = 16 * 1024;
+    private static final byte[] NO_BYTES = {};
 
     private final Channel channel;
     private final List<ChannelPromise> promises = new ArrayList<>(1);
 
     /** The first piece as it came, until there is a second. */
-    private ByteBuf bytes;
+    private @Nullable ByteBuf only;
 
-    private boolean joined;
+    /** A plain array, into which short copies are cheapest. */
+    private byte[] joined = NO_BYTES;
 
-    Batch(Channel channel, ByteBuf first, ChannelPromise promise) {
+    private int size;
+
+    Batch(Channel channel, ByteBuf first) {
         this.channel = channel;
-        bytes = first;
-        watch(promise);
+        only = first;
+        size = first.readableBytes();
     }
 
     static boolean suits(ByteBuf piece) {
@@ -35,44 +40,38 @@ final class Batch {
     }
 
     int size() {
-        return bytes.readableBytes();
+        return size;
     }
 
     boolean isFull() {
-        return size() >= LONGEST;
+        return size >= LONGEST;
     }
 
     /** {@code likelySize} is a guess at the whole. */
-    void add(ByteBuf piece, ChannelPromise promise, int likelySize) {
+    void add(ByteBuf piece, int likelySize) {
         try {
-            if (!joined) {
-                bytes = copyOf(bytes, channel.alloc(), likelySize);
-                joined = true;
+            int length = piece.readableBytes();
+            if (size + length > joined.length) {
+                joined = Arrays.copyOf(joined, Math.max(likelySize, 2 * (size + length)));
             }
-            bytes.writeBytes(piece, piece.readerIndex(), piece.readableBytes());
-            watch(promise);
+            if (only != null) {
+                only.getBytes(only.readerIndex(), joined, 0, size).release();
+                only = null;
+            }
+            piece.getBytes(piece.readerIndex(), joined, size, length);
+            size += length;
         } finally {
             piece.release();
         }
     }
 
-    private void watch(ChannelPromise promise) {
-        if (!promise.isVoid()) {
-            promises.add(promise);
-        }
-    }
-
-    /** On the heap, where short copies are cheap. */
-    private static ByteBuf copyOf(ByteBuf first, ByteBufAllocator allocator, int likelySize) {
-        ByteBuf own = allocator.heapBuffer(Math.max(likelySize, 2 * first.readableBytes()));
-        own.writeBytes(first, first.readerIndex(), first.readableBytes());
-        first.release();
-        return own;
+    void watch(ChannelPromise promise) {
+        promises.add(promise);
     }
 
     /** Gives it to the channel's queue, or first to the socket if there is a {@code flusher}. */
     void send(@Nullable Sender flusher) {
-        int size = size();
+        ByteBuf bytes = only != null ? only : Unpooled.wrappedBuffer(joined).writerIndex(size);
         if (flusher != null && size > 0 && flusher.offer(bytes, size) == size && !flusher.hasFailed()) {
             bytes.release();
             settle(null);

@@ -200,7 +200,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             sender.resetOnClose(true);
             state = State.CLOSED;
             ctx.close();
-        } else {
+        } else if (!sender.isIdleSocket() || ctx.pipeline().firstContext() != ctx) {
             ctx.flush();
         }
     }

@@ -9,7 +9,11 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundHandler;
 import io.netty.channel.ChannelPromise;
 import io.netty.channel.CombinedChannelDuplexHandler;
+import io.netty.handler.codec.MessageToByteEncoder;
+import io.netty.handler.codec.MessageToMessageEncoder;
+import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Sends a {@link Sender}'s messages through the pipeline's encoders, and joins the short pieces that come out. */
@@ -21,7 +25,7 @@ final class Encoding {
     private static final int SHORT_MESSAGE = 1024;
 
     /** The promises of fewer messages cost less than a look at the pipeline. */
-    private static final int SHORTEST_RUN = 4;
+    private static final int SHORTEST_RUN = 6;
 
     private final Sender sender;
     private final ChannelHandlerContext ctx;
@@ -71,7 +75,7 @@ final class Encoding {
         boolean sharesPromises = outbox.parcelCount() >= SHORTEST_RUN
                 && sender.isPlainSocket()
                 && ctx.pipeline().first() instanceof Closer
-                && hasOnlyNettysEncoders();
+                && allOutbound(handler -> isNettys(handler) && failsAtOnce(handler));
         long before = 0;
         long estimate = 0;
         try {
@@ -126,16 +130,31 @@ final class Encoding {
     }
 
     boolean hasOnlyNettysEncoders() {
+        return allOutbound(Encoding::isNettys);
+    }
+
+    /** The combined handler may hold anyone's encoder. */
+    private static boolean isNettys(ChannelHandler handler) {
+        return handler.getClass().getName().startsWith("io.netty.")
+                && handler.getClass() != CombinedChannelDuplexHandler.class;
+    }
+
+    /** Whether it keeps no message back, for a later encoder to refuse unseen. TLS keeps only bytes. */
+    private static boolean failsAtOnce(ChannelHandler handler) {
+        return handler instanceof MessageToMessageEncoder
+                || handler instanceof MessageToByteEncoder
+                || handler instanceof CombinedChannelDuplexHandler
+                || handler instanceof SslHandler;
+    }
+
+    private boolean allOutbound(Predicate<ChannelHandler> test) {
         for (var entry : ctx.pipeline()) {
             ChannelHandler handler = entry.getValue();
             if (handler == ctx.handler()) {
                 break;
             }
-            // The combined handler may hold anyone's encoder.
-            boolean nettys = handler.getClass().getName().startsWith("io.netty.")
-                    && handler.getClass() != CombinedChannelDuplexHandler.class;
             if (handler instanceof ChannelOutboundHandler
-                    && !(nettys || handler instanceof Closer || handler instanceof HostEpoll)) {
+                    && !(handler instanceof Closer || handler instanceof HostEpoll || test.test(handler))) {
                 return false;
             }
         }
@@ -157,18 +176,22 @@ final class Encoding {
 
     /** Takes a short piece of the message under way, or returns false. */
     boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
+        boolean isVoid = promise.isVoid();
         if (!underWay
                 || !mayGatherAt(head)
                 || !(message instanceof ByteBuf piece && Batch.suits(piece))
-                || (promise.isVoid() && !unwatched)) {
+                || (isVoid && !unwatched)) {
             sendBatch(false);
             return false;
         }
         if (batch == null) {
-            batch = new Batch(ctx.channel(), piece, promise);
-            return true;
+            batch = new Batch(ctx.channel(), piece);
+        } else {
+            batch.add(piece, lastBatchSize);
         }
-        batch.add(piece, promise, lastBatchSize);
+        if (!isVoid) {
+            batch.watch(promise);
+        }
         if (batch.isFull()) {
             sendBatch(false);
         }

@@ -373,10 +373,20 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
+    /** Another handler writes. */
+    @Override
+    public void write(ChannelHandlerContext unused, Object message, ChannelPromise promise) {
+        if (events != null) {
+            events.othersWrite();
+        }
+        ctx.write(message, promise);
+    }
+
     /** Another handler closes the channel. */
     @Override
     public void close(ChannelHandlerContext unused, ChannelPromise promise) {
         if (events != null && ctx.channel().isOpen()) {
+            events.othersWrite();
             wire.closer();
         }
         ctx.close(promise);

@@ -357,6 +357,11 @@ final class Sender {
         return outlet != null;
     }
 
+    /** Whether a flush would find nothing to do. */
+    boolean isIdleSocket() {
+        return isPlainSocket() && isQueueEmpty();
+    }
+
     Sending newSending() {
         used = true;
         return new Sending();
