@@ -55,13 +55,24 @@ final class Batch {
                 joined = Arrays.copyOf(joined, Math.max(likelySize, 2 * (size + length)));
             }
             if (only != null) {
-                only.getBytes(only.readerIndex(), joined, 0, size).release();
+                copy(only, 0);
+                only.release();
                 only = null;
             }
-            piece.getBytes(piece.readerIndex(), joined, size, length);
+            copy(piece, size);
             size += length;
         } finally {
             piece.release();
+        }
+    }
+
+    /** Without Unsafe, Netty's own copy would make a new view of direct memory each time. */
+    private void copy(ByteBuf piece, int offset) {
+        int length = piece.readableBytes();
+        if (piece.isDirect() && piece.nioBufferCount() == 1) {
+            piece.internalNioBuffer(piece.readerIndex(), length).get(joined, offset, length);
+        } else {
+            piece.getBytes(piece.readerIndex(), joined, offset, length);
         }
     }
 
