@@ -79,6 +79,8 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
     /** No {@code DelegatingHandle}: Netty wraps this in one, and their shared code would be compiled for neither. */
     private final class Lending implements ExtendedHandle {
         private final ExtendedHandle handle;
+        /** Netty's guess swings up to 16 times the size of steady input, and would miss the small spares. */
+        private boolean lastWasSmall;
 
         Lending(ExtendedHandle handle) {
             this.handle = handle;
@@ -90,13 +92,14 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
                 return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
             }
             return served != null && served.copiesInput()
-                    ? kit.lendForRead(allocator, guess())
+                    ? kit.lendForRead(allocator, lastWasSmall ? Math.min(guess(), SMALL_READ) : guess())
                     : handle.allocate(allocator);
         }
 
         @Override
         public void lastBytesRead(int bytes) {
             handle.lastBytesRead(bytes);
+            lastWasSmall = bytes < SMALL_READ;
             if (!removed && bytes > 0) {
                 kit.noteRead(bytes, channel.eventLoop());
             } else if (!removed && unix) {
