@@ -51,7 +51,10 @@ public final class Asyncio {
 
     /** As {@link #run(Awaitable)}, for a task with no result. */
     public static void run(Action main) throws Exception {
-        run(Bodies.of(main)::await);
+        try (ExitGuard guard = ExitGuard.open();
+                Runner runner = new Runner()) {
+            runner.run(main);
+        }
     }
 
     /** The loop whose task or callback is calling. Throws {@link IllegalStateException} if there is none. */

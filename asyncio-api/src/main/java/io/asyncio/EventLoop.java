@@ -142,9 +142,19 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * @throws IllegalStateException if {@link #stop} did
      */
     public final <T extends @Nullable Object> T runUntilComplete(Awaitable<T> awaitable) throws Exception {
+        return runUntilDone(() -> ensureFuture(awaitable));
+    }
+
+    /** As {@link #runUntilComplete(Awaitable)}, for a task with no result. */
+    public final void runUntilComplete(Action main) throws Exception {
+        requireNonNull(main, "body");
+        runUntilDone(() -> createTask(main));
+    }
+
+    private <T extends @Nullable Object> T runUntilDone(Supplier<Future<T>> goal) throws Exception {
         List<Future<T>> started = new ArrayList<>(1);
         Supplier<@Nullable Future<?>> start = () -> {
-            started.add(ensureFuture(awaitable));
+            started.add(goal.get());
             return started.get(0);
         };
         boolean interrupted = lifecycle.run("runUntilComplete", start, scheduler::stop);
@@ -156,11 +166,6 @@ public abstract class EventLoop implements Executor, AutoCloseable {
             Thread.currentThread().interrupt();
         }
         return resultOfRun(future);
-    }
-
-    /** As {@link #runUntilComplete(Awaitable)}, for a task with no result. */
-    public final void runUntilComplete(Action main) throws Exception {
-        runUntilComplete(Bodies.of(main)::await);
     }
 
     static <T extends @Nullable Object> T resultOfRun(Future<T> future) throws Exception {
@@ -281,22 +286,22 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Starts {@code body} as a task in the next pass, in a copy of the current context. */
     public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body) {
-        return startTask(body, true, TaskOptions.DEFAULT);
+        return createTask(body, TaskOptions.DEFAULT);
     }
 
     /** As {@link #createTask(Awaitable)}, for a body with no value. */
     public final Task<@Nullable Void> createTask(Action body) {
-        return startTask(body, false, TaskOptions.DEFAULT);
+        return createTask(body, TaskOptions.DEFAULT);
     }
 
     /** As {@link #createTask(Awaitable)}, with options. */
     public final <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
-        return startTask(body, true, options);
+        return start(Task.withValue(this, body, options.name, admitTask(options)), options);
     }
 
     /** As {@link #createTask(Action)}, with options. */
     public final Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return startTask(body, false, options);
+        return start(Task.withNoValue(this, body, options.name, admitTask(options)), options);
     }
 
     /** The tasks that are not done, oldest first. */
@@ -317,12 +322,15 @@ public abstract class EventLoop implements Executor, AutoCloseable {
                 : Export.later(this, () -> Dismissal.start(this, grace, caller));
     }
 
-    final <T extends @Nullable Object> Task<T> startTask(VoidBody<?> body, boolean hasValue, TaskOptions options) {
+    /** Throws if no task may be made now, and returns the variables that it is to have. */
+    private Variables admitTask(TaskOptions options) {
         scheduler.checkThread("createTask");
         scheduler.checkNotClosing();
         TaskMode.advise(scheduler);
-        Variables variables = options.context != null ? options.context.variables : scheduler.copyVariables();
-        Task<T> task = new Task<>(this, body, hasValue, options.name, variables);
+        return options.context != null ? options.context.variables : scheduler.copyVariables();
+    }
+
+    private <T extends @Nullable Object> Task<T> start(Task<T> task, TaskOptions options) {
         if (options.eagerStart && scheduler.isRunning()) {
             task.startEagerly();
         } else {

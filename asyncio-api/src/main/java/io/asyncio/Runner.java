@@ -89,19 +89,21 @@ public final class Runner implements AutoCloseable {
 
     /** As {@link #run(Awaitable)}, in {@code context} instead of the runner's own. */
     public <T extends @Nullable Object> T run(Awaitable<T> main, Context context) throws Exception {
-        return EventLoop.resultOfRun(this.<T>runToEnd(Waiting.checked("run", main), true, context));
+        return runToEnd(Task.withValue(idleLoop(), Waiting.checked("run", main), "main", context.variables));
     }
 
     /** As {@link #run(Awaitable, Context)}, for a task with no result. */
     public void run(Action main, Context context) throws Exception {
-        EventLoop.resultOfRun(this.<@Nullable Void>runToEnd(requireNonNull(main, "body"), false, context));
+        runToEnd(Task.withNoValue(idleLoop(), main, "main", context.variables));
     }
 
-    private <T extends @Nullable Object> Task<T> runToEnd(VoidBody<?> main, boolean hasValue, Context context)
-            throws InterruptedException {
+    private EventLoop idleLoop() {
         CurrentLoop.checkNoneRuns("run");
-        EventLoop running = loop();
-        Task<T> task = new Task<>(running, main, hasValue, "main", context.variables);
+        return loop();
+    }
+
+    private <T extends @Nullable Object> T runToEnd(Task<T> task) throws Exception {
+        EventLoop running = task.loop;
         interrupts = 0;
         boolean interrupted;
         List<HoldUp> holdUps = new ArrayList<>(1);
@@ -127,7 +129,7 @@ public final class Runner implements AutoCloseable {
         if (interrupts > 0 && (!task.isDone() || task.isCancelled())) {
             throw new InterruptedException("The run was interrupted, and its main task cancelled");
         }
-        return task;
+        return EventLoop.resultOfRun(task);
     }
 
     /**

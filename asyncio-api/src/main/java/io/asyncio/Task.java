@@ -56,13 +56,22 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     @Nullable
     Task<?> newer;
 
-    /** Takes either kind of body as it is, since each frame on a task's stack slows its switches and its exceptions. */
-    Task(EventLoop loop, VoidBody<?> body, boolean hasValue, @Nullable String name, Variables variables) {
+    private Task(EventLoop loop, VoidBody<?> body, boolean hasValue, @Nullable String name, Variables variables) {
         super(loop);
         this.hasValue = hasValue;
         this.body = requireNonNull(body, "body");
         this.name = name;
         this.variables = variables;
+    }
+
+    static <T extends @Nullable Object> Task<T> withValue(
+            EventLoop loop, Body<T, ?> body, @Nullable String name, Variables variables) {
+        return new Task<>(loop, body, true, name, variables);
+    }
+
+    /** It takes the body with no adapter, since each frame on a task's stack slows its switches and its exceptions. */
+    static Task<@Nullable Void> withNoValue(EventLoop loop, VoidBody<?> body, @Nullable String name, Variables variables) {
+        return new Task<>(loop, body, false, name, variables);
     }
 
     static Task<?> current(String suspendingCall) {
@@ -420,7 +429,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
         }
 
         @Override
-        @SuppressWarnings("unchecked") // Whoever made the task had a Body of T.
+        @SuppressWarnings("unchecked") // Only withValue sets hasValue.
         public void runOnTaskThread() {
             try (Ambient.Scope scope = Ambient.isCarried() ? variables.restoreAmbient() : null) {
                 if (hasValue) {

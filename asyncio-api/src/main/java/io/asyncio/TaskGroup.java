@@ -99,12 +99,13 @@ public final class TaskGroup {
     /** As {@link #createTask(Awaitable)}, with options. */
     public <T extends @Nullable Object> Task<T> createTask(Awaitable<T> body, TaskOptions options) {
         requireNonNull(body, "body");
-        return start((Awaitable<T>) () -> runChild(body), true, options);
+        return adopt(owner().loop.createTask(() -> runChild(body), options));
     }
 
     /** As {@link #createTask(Action)}, with options. */
     public Task<@Nullable Void> createTask(Action body, TaskOptions options) {
-        return start(requireNonNull(body, "body"), false, options);
+        requireNonNull(body, "body");
+        return adopt(owner().loop.createTask(body, options));
     }
 
     /**
@@ -134,14 +135,18 @@ public final class TaskGroup {
         return bodyEnded && children.isEmpty();
     }
 
-    private <T extends @Nullable Object> Task<T> start(Action body, boolean hasValue, TaskOptions options) {
+    /** The task that runs the group. Throws unless the group takes children. */
+    private Task<?> owner() {
         if (parent == null || hasEnded() || aborting) {
             throw new IllegalStateException("Cannot start a task in a group that "
                     + (parent == null
                             ? "is not running; call createTask inside its body"
                             : hasEnded() ? "has ended" : "is cancelling its children"));
         }
-        Task<T> child = parent.loop.startTask(body, hasValue, options);
+        return parent;
+    }
+
+    private <T extends @Nullable Object> Task<T> adopt(Task<T> child) {
         children.add(child);
         child.addWaiter(Waiter.running(parent, () -> childDone(child)));
         // An eager child may have cancelled the group before it was one of the children.

@@ -204,7 +204,8 @@ public final class Select<R extends @Nullable Object> implements Awaitable<R> {
         if (branches.isEmpty()) {
             throw new IllegalStateException("This Select has no branch, and would wait for ever; add one with onGet");
         }
-        List<Branch> all = branches.stream().map(Supplier::get).toList();
+        List<Branch> all = new ArrayList<>(branches.size());
+        branches.forEach(branch -> all.add(branch.get()));
         Awaitable<? extends R> rest;
         try {
             rest = awaitReady(all).claim();
@@ -222,7 +223,9 @@ public final class Select<R extends @Nullable Object> implements Awaitable<R> {
                 }
             }
             try {
-                Asyncio.waitAny(all.stream().<Future<?>>map(Branch::watch).toList());
+                List<Future<?>> changes = new ArrayList<>(all.size());
+                all.forEach(branch -> changes.add(branch.watch()));
+                Asyncio.waitAny(changes);
             } finally {
                 all.forEach(Branch::unwatch);
             }

@@ -63,21 +63,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     InputHolder.Handler handler = InputHolder.Handler.NONE;
 
-    private final ReplyPacer replies;
-    private final Job sync = new Sync();
+    private final SyncJob syncJob;
     private Variables variables = new Variables();
     private WriteBufferLimits limits = WriteBufferLimits.DEFAULT;
     private boolean writingPaused;
-    private boolean syncScheduled;
     private boolean deliveryScheduled;
-
-    /** The wire will call {@link #readComplete}, so what the protocol asks for needs no place in the loop's queue. */
-    private boolean inBatch;
-
-    private boolean syncWanted;
-
-    /** Its {@link #sync} is with the {@link ReplyPacer}. */
-    private boolean replyWaits;
 
     private long passToWaitOut = -1;
     private long received;
@@ -93,7 +83,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     AbstractTransport(Scheduler scheduler, TransportSettings settings) {
         this.scheduler = scheduler;
         this.settings = settings;
-        this.replies = ReplyPacer.of(scheduler);
+        this.syncJob = new SyncJob(this, scheduler);
     }
 
     abstract BaseWire wire();
@@ -386,37 +376,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     // Making the wire agree
 
     final void syncSoon() {
-        syncWanted = true;
-        if (!inBatch && !syncScheduled && !hasEnded()) {
-            syncScheduled = true;
-            scheduler.atEndOfPass(sync);
-        }
-    }
-
-    private final class Sync extends Job {
-        @Override
-        protected void run() {
-            syncScheduled = false;
-            replyWaits = false;
-            try {
-                if (syncWanted) {
-                    sync();
-                }
-            } catch (Error perhapsPassing) {
-                syncWanted = true;
-                throw perhapsPassing;
-            }
-        }
-
-        @Override
-        protected boolean isRepeatable() {
-            return true;
-        }
+        syncJob.request();
     }
 
     /** On the loop's thread, between callbacks. */
-    private void sync() {
-        syncWanted = false;
+    final void sync() {
         if (phase.takesOutput()) {
             push();
         }
@@ -467,11 +431,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             arrival.discard();
         } else if (mayDeliver() && !hasHeld() && scheduler.isBetweenCallbacks() && passToWaitOut != scheduler.pass()) {
             int readyBefore = scheduler.readyCount();
-            this.inBatch = inBatch;
+            syncJob.setInBatch(inBatch);
             try {
                 deliverInContext(arrival);
             } finally {
-                this.inBatch = false;
+                syncJob.setInBatch(false);
             }
             noteDelivery(readyBefore);
             deliverSoon();
@@ -489,25 +453,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     @Override
     public final void readComplete() {
         scheduler.pacer().noteIo();
-        if (!syncWanted) {
-            return;
-        }
-        if (!scheduler.isBetweenCallbacks()) {
-            syncSoon();
-        } else if (syncScheduled) {
-            // Handlers ahead of this one may act on the end of the batch.
-            sync();
-        } else {
-            syncScheduled = true;
-            replyWaits = true;
-            replies.send(sync);
-        }
+        syncJob.batchEnded();
     }
 
     @Override
     public final void othersWrite() {
-        if (replyWaits) {
-            replyWaits = false;
+        if (syncJob.takeReply()) {
             trySend();
         }
     }

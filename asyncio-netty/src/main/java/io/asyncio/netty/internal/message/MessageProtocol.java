@@ -13,7 +13,7 @@ import io.asyncio.internal.transport.StreamTransport;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.netty.internal.wire.ChannelWire;
-import io.asyncio.netty.internal.wire.Unencoded;
+import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.channel.ChannelHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;

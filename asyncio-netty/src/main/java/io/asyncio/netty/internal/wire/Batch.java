@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -66,13 +67,11 @@ final class Batch {
         }
     }
 
-    /** Without Unsafe, Netty's own copy would make a new view of direct memory each time. */
     private void copy(ByteBuf piece, int offset) {
-        int length = piece.readableBytes();
-        if (piece.isDirect() && piece.nioBufferCount() == 1) {
-            piece.internalNioBuffer(piece.readerIndex(), length).get(joined, offset, length);
+        if (piece.isDirect()) {
+            Views.of(piece).get(joined, offset, piece.readableBytes());
         } else {
-            piece.getBytes(piece.readerIndex(), joined, offset, length);
+            piece.getBytes(piece.readerIndex(), joined, offset, piece.readableBytes());
         }
     }
 

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.net.Protocol;
 import io.netty.buffer.ByteBuf;
@@ -31,11 +32,10 @@ final class ByteBufChunk implements Chunk {
         return take(buffer, count);
     }
 
-    /** Without Unsafe, Netty's own reads would make a new view of the memory each time. */
     private static ByteBuffer take(ByteBuf buffer, int count) {
-        int start = buffer.readerIndex();
+        ByteBuffer view = Views.of(buffer, count);
         buffer.skipBytes(count);
-        return buffer.nioBufferCount() == 1 ? buffer.internalNioBuffer(start, count) : buffer.nioBuffer(start, count);
+        return view;
     }
 
     @Override

@@ -180,7 +180,7 @@ public final class ChannelWire implements Wire {
         return sender.encoding().encode(message);
     }
 
-    /** Whether it can take {@link Unencoded} messages. */
+    /** Whether it can take {@link NettyParcel.Unencoded} messages. */
     public boolean hasOnlyNettysEncoders() {
         return sender.encoding().hasOnlyNettysEncoders();
     }
@@ -209,7 +209,12 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void send(ByteBuffer data) {
-        sender.send(data);
+        sender.queue(data);
+    }
+
+    @Override
+    public void offer(ByteBuffer data) {
+        sender.offer(data);
     }
 
     @Override

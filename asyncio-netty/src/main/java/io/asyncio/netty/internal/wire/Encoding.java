@@ -1,5 +1,7 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
+import java.io.UncheckedIOException;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
@@ -90,6 +92,9 @@ final class Encoding {
                     estimate = 0;
                 }
             }
+        } catch (IllegalArgumentException refusal) {
+            // Its sender has gone on, and the next one must not take this for a refusal of its own.
+            throw new UncheckedIOException(new IOException(refusal.getMessage(), refusal.getCause()));
         } finally {
             flush();
         }

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.netty.internal.buffer.Staging;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
@@ -59,7 +60,7 @@ interface Outlet {
                     || bytes.nioBufferCount() != 1) {
                 return 0;
             }
-            int taken = send(viewOf(bytes));
+            int taken = send(Views.of(bytes));
             bytes.skipBytes(taken);
             return taken;
         }
@@ -104,11 +105,7 @@ interface Outlet {
         @Override
         public int write(Object message) throws IOException {
             DatagramPacket packet = (DatagramPacket) message;
-            return socket.send(viewOf(packet.content()), packet.recipient());
+            return socket.send(Views.of(packet.content()), packet.recipient());
         }
-    }
-
-    private static ByteBuffer viewOf(ByteBuf bytes) {
-        return bytes.internalNioBuffer(bytes.readerIndex(), bytes.readableBytes());
     }
 }

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
@@ -180,8 +181,7 @@ final class Sender {
     void send(Outbox outbox) {
         int plain = outbox.bytesAhead(Wire.MAX_CHUNK);
         if (plain > 0 && plain == Math.min(outbox.size(), Wire.MAX_CHUNK) && mayStage()) {
-            outbox.takeBytes(plain, kit.staging.clear(ctx), ByteBuffer::put);
-            sendStaged();
+            sendStaged(outbox, plain);
         } else if (outbox.firstParcel() instanceof Unencoded) {
             encoding().encodeAndFlush(outbox);
         } else {
@@ -196,7 +196,7 @@ final class Sender {
             Outbox.Parcel parcel = outbox.takeParcel();
             long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
             Object message;
-            if (parcel instanceof NettyParcel ready) {
+            if (parcel instanceof NettyParcel.Ready ready) {
                 message = ready.message();
             } else if (parcel instanceof Outbox.Frame whole) {
                 message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
@@ -217,17 +217,19 @@ final class Sender {
         }
     }
 
-    void send(ByteBuffer data) {
-        used = true;
-        if (data.isDirect() && isFirst() && mayOffer()) {
-            int start = data.position();
-            data.position(start + (int) offer(data, data.remaining()));
-            queue(data);
-        } else if (mayStage()) {
-            kit.staging.clear(ctx).put(data);
-            sendStaged();
-        } else {
-            queue(data);
+    /** It touches only the socket and the staging, so any holder of the baton may call it. */
+    void offer(ByteBuffer data) {
+        for (int size = 0, taken = 0; taken == size && data.hasRemaining() && !failed && mayStage(); ) {
+            size = Math.min(data.remaining(), Wire.MAX_CHUNK);
+            ByteBuffer piece = data.slice(data.position(), size);
+            if (piece.isDirect()) {
+                taken = (int) offer(piece, size);
+            } else {
+                kit.staging.clear(ctx).put(piece).flip();
+                taken = (int) offer(kit.staging, size);
+            }
+            used = true;
+            data.position(data.position() + taken);
         }
     }
 
@@ -235,26 +237,29 @@ final class Sender {
         return isFirst() && mayOffer() && kit.staging.isOpen();
     }
 
-    private void sendStaged() {
+    private void sendStaged(Outbox outbox, int size) {
         used = true;
-        ByteBuffer staged = kit.staging.view().flip();
-        queue(staged.position((int) offer(kit.staging, staged.limit())));
+        ByteBuffer staged = kit.staging.clear(ctx);
+        outbox.takeBytes(size, staged, ByteBuffer::put);
+        staged.flip();
+        int taken = (int) offer(kit.staging, size);
+        if (taken < size) {
+            queue(staged.position(taken));
+        }
     }
 
-    /** Gives the channel a copy of what remains. */
-    private void queue(ByteBuffer data) {
+    /** Gives the channel a copy of what remains, which is not nothing. */
+    void queue(ByteBuffer data) {
+        used = true;
         int end = data.limit();
         int piece = largestPiece(data.remaining());
-        while (data.position() < end) {
+        // After the last write it leaves the data alone, since a listener may have used the staging again.
+        for (boolean last = false; !last; ) {
             int size = Math.min(end - data.position(), piece);
             data.limit(data.position() + size);
             ByteBuf copy = ctx.alloc().ioBuffer(size).writeBytes(data);
-            // Before the write, whose listeners may use the staging again.
-            boolean last = data.position() == end;
+            last = data.position() == end;
             write(copy, size, size, last);
-            if (last) {
-                return;
-            }
         }
     }
 
