@@ -1,7 +1,5 @@
 package io.asyncio;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.internal.diagnosis.HoldUp;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;

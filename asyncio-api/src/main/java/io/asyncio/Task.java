@@ -70,7 +70,8 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     }
 
     /** It takes the body with no adapter, since each frame on a task's stack slows its switches and its exceptions. */
-    static Task<@Nullable Void> withNoValue(EventLoop loop, VoidBody<?> body, @Nullable String name, Variables variables) {
+    static Task<@Nullable Void> withNoValue(
+            EventLoop loop, VoidBody<?> body, @Nullable String name, Variables variables) {
         return new Task<>(loop, body, false, name, variables);
     }
 

@@ -1,7 +1,7 @@
 package io.asyncio.internal.transport;
 
 import static java.util.Objects.requireNonNull;
-import java.io.UncheckedIOException;
+
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.BlockPool;
@@ -18,6 +18,7 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;

@@ -1,8 +1,8 @@
 package io.asyncio.netty.internal.wire;
 
-import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.internal.backend.Chunk;
 import io.asyncio.net.Protocol;
+import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 

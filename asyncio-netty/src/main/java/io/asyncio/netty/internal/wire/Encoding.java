@@ -1,10 +1,9 @@
 package io.asyncio.netty.internal.wire;
 
-import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
-import java.io.UncheckedIOException;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
+import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -15,6 +14,7 @@ import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.codec.MessageToMessageEncoder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 

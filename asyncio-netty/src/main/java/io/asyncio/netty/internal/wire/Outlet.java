@@ -1,7 +1,7 @@
 package io.asyncio.netty.internal.wire;
 
-import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.netty.internal.buffer.Staging;
+import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.nio.AbstractNioChannel;

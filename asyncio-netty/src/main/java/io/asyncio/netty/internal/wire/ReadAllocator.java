@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
@@ -79,8 +80,8 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
     /** No {@code DelegatingHandle}: Netty wraps this in one, and their shared code would be compiled for neither. */
     private final class Lending implements ExtendedHandle {
         private final ExtendedHandle handle;
-        /** Netty's guess swings up to 16 times the size of steady input, and would miss the small spares. */
-        private boolean lastWasSmall;
+        /** Netty's own guess will not do: it swings up to 16 times the size of steady input. */
+        private boolean lastWasShort;
 
         Lending(ExtendedHandle handle) {
             this.handle = handle;
@@ -92,14 +93,22 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
                 return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
             }
             return served != null && served.copiesInput()
-                    ? kit.lendForRead(allocator, lastWasSmall ? Math.min(guess(), SMALL_READ) : guess())
+                    ? bufferToCopyFrom(served, allocator)
                     : handle.allocate(allocator);
+        }
+
+        private ByteBuf bufferToCopyFrom(Receiver receiver, ByteBufAllocator allocator) {
+            ByteBuf spare = kit.spareForReads.lend(allocator, guess());
+            if (spare != null) {
+                return spare;
+            }
+            return lastWasShort ? receiver.expectShort(kit.shortReads.take(allocator)) : handle.allocate(allocator);
         }
 
         @Override
         public void lastBytesRead(int bytes) {
             handle.lastBytesRead(bytes);
-            lastWasSmall = bytes < SMALL_READ;
+            lastWasShort = bytes < ShortReads.CAPACITY;
             if (!removed && bytes > 0) {
                 kit.noteRead(bytes, channel.eventLoop());
             } else if (!removed && unix) {

@@ -8,6 +8,7 @@ import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.buffer.CodecMemory;
+import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
 import io.netty.buffer.ByteBuf;
@@ -77,6 +78,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     private boolean decoding;
     private boolean copiesInput;
+    /** The last of the {@link ShortReads} that the channel was given. */
+    private @Nullable ByteBuf shortRead;
+
     private boolean reading;
     private boolean dataReceived;
 
@@ -200,6 +204,12 @@ final class Receiver extends ChannelDuplexHandler {
         return copiesInput && wire.isFirst();
     }
 
+    /** Returns {@code buffer}, into which the channel is about to read. */
+    ByteBuf expectShort(ByteBuf buffer) {
+        shortRead = buffer;
+        return buffer;
+    }
+
     boolean hasEnded() {
         return input != Input.OPEN;
     }
@@ -229,12 +239,21 @@ final class Receiver extends ChannelDuplexHandler {
                 ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
                 boolean inBatch =
-                        kit.isSpareForReads(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                        kit.spareForReads.is(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
                 events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
             }
         } finally {
-            kit.releaseInput(message);
+            release(message);
+        }
+    }
+
+    private void release(Object message) {
+        // A handler that was added during the read may have kept the buffer.
+        if (message == shortRead && copiesInput()) {
+            kit.shortReads.giveBack(shortRead);
+        } else if (!kit.spareForReads.takeBack(message)) {
+            ReferenceCountUtil.release(message);
         }
     }
 

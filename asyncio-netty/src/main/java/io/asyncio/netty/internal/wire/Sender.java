@@ -1,11 +1,11 @@
 package io.asyncio.netty.internal.wire;
 
-import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
+import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;

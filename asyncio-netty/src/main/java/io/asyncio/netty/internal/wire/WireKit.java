@@ -6,12 +6,12 @@ import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.net.Protocol;
-import io.asyncio.netty.internal.buffer.SpareBuffers;
+import io.asyncio.netty.internal.buffer.ShortReads;
+import io.asyncio.netty.internal.buffer.SpareBuffer;
 import io.asyncio.netty.internal.buffer.Staging;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.EventLoop;
-import io.netty.util.ReferenceCountUtil;
 
 /** What the wires of one loop share. */
 public final class WireKit {
@@ -28,13 +28,11 @@ public final class WireKit {
     final ZeroCopy zeroCopy;
 
     /** Small, since a connection whose write has to wait holds all of it. */
-    private final SpareBuffers spareForWrites = new SpareBuffers(16 * 1024, 1);
+    private final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
 
     final Staging staging = new Staging();
-    private final SpareBuffers spareForReads = new SpareBuffers(Wire.MAX_CHUNK, 1);
-
-    /** io_uring has the reads of a whole poll under way at once. */
-    private final SpareBuffers sparesForShortReads = new SpareBuffers(4096, 256);
+    final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
+    final ShortReads shortReads = new ShortReads();
 
     private long readLately;
     private long evictedBefore = MemoryBudget.evictedBytes();
@@ -44,7 +42,7 @@ public final class WireKit {
         this.scheduler = scheduler;
         this.zeroCopy = zeroCopy;
         scheduler.resources().atClose(spareForReads::close);
-        scheduler.resources().atClose(sparesForShortReads::close);
+        scheduler.resources().atClose(shortReads::close);
         scheduler.resources().atClose(spareForWrites::close);
         scheduler.resources().atClose(staging::close);
     }
@@ -57,24 +55,6 @@ public final class WireKit {
     ByteBuf lendForWrite(ByteBufAllocator allocator, int size) {
         ByteBuf spare = spareForWrites.lend(allocator, size);
         return spare != null ? spare : allocator.ioBuffer(size);
-    }
-
-    /** For input that will be copied and released as soon as it is read. */
-    ByteBuf lendForRead(ByteBufAllocator allocator, int size) {
-        ByteBuf spare = spareForReads.lend(allocator, size);
-        spare = spare != null ? spare : sparesForShortReads.lend(allocator, size);
-        return spare != null ? spare : allocator.ioBuffer(size);
-    }
-
-    void releaseInput(Object message) {
-        if (!spareForReads.takeBack(message)) {
-            ReferenceCountUtil.release(message);
-        }
-    }
-
-    /** If so, it comes straight from a channel's read. */
-    boolean isSpareForReads(ByteBuf buffer) {
-        return spareForReads.isLastLent(buffer);
     }
 
     boolean isOnHostsLoop() {

@@ -1,0 +1,75 @@
+package io.asyncio.netty.internal.buffer;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A buffer that a loop lends out again and again. Most buffers live only from a read to the copy for the protocol, or
+ * from a flush to the kernel, and this spares them the allocator. A borrower releases it like any other.
+ */
+public final class SpareBuffer {
+    /** A stalled connection may keep it for long. It is then left to that connection. */
+    private static final int MOST_MISSES = 4096;
+
+    private final int capacity;
+    private @Nullable ByteBuf buffer;
+    /** Whether the loan's reference came back uncounted, and so can serve for the next loan. */
+    private boolean returned;
+
+    private int misses;
+    private boolean closed;
+
+    public SpareBuffer(int capacity) {
+        this.capacity = capacity;
+    }
+
+    /** An empty buffer with room for {@code size} bytes, or null if it is not free. */
+    public @Nullable ByteBuf lend(ByteBufAllocator allocator, int size) {
+        if (size > capacity || closed) {
+            return null;
+        }
+        if (buffer == null) {
+            buffer = allocator.ioBuffer(capacity, capacity);
+        }
+        if (buffer.refCnt() != (returned ? 2 : 1)) {
+            if (++misses >= MOST_MISSES) {
+                letGo();
+            }
+            return null;
+        }
+        ByteBuf lent = returned ? buffer : buffer.retain();
+        returned = false;
+        misses = 0;
+        return lent.clear();
+    }
+
+    public boolean is(Object message) {
+        return message == buffer;
+    }
+
+    /** Stands for the borrower's release, which would have the CPU finish the copy before it goes on. Returns whether it could. */
+    public boolean takeBack(Object message) {
+        if (message != buffer || returned) {
+            return false;
+        }
+        returned = true;
+        return true;
+    }
+
+    public void close() {
+        closed = true;
+        if (buffer != null) {
+            letGo();
+        }
+    }
+
+    private void letGo() {
+        requireNonNull(buffer).release(returned ? 2 : 1);
+        buffer = null;
+        returned = false;
+        misses = 0;
+    }
+}
