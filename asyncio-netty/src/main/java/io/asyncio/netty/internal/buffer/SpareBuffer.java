@@ -1,9 +1,8 @@
 package io.asyncio.netty.internal.buffer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.util.ReferenceCountUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,13 +60,11 @@ public final class SpareBuffer {
 
     public void close() {
         closed = true;
-        if (buffer != null) {
-            letGo();
-        }
+        letGo();
     }
 
     private void letGo() {
-        requireNonNull(buffer).release(returned ? 2 : 1);
+        ReferenceCountUtil.safeRelease(buffer, returned ? 2 : 1);
         buffer = null;
         returned = false;
         misses = 0;
