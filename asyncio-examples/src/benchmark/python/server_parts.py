@@ -53,11 +53,6 @@ def beside_netty(
     return [netty, *ours]
 
 
-def bare_tasks(settings: Settings, io: str, style: str) -> Contender:
-    """What Netty, the JVM and asyncio's order allow a task's echo."""
-    return Contender(f"floor of {NAMES[style]}, {io}", settings.jvm("BareTasks", style, io), f"Netty, {io}")
-
-
 def pythons(settings: Settings, loop: str, styles: list[str], baseline: str = "Netty, nio") -> list[Contender]:
     python = settings.uvloop_python if loop == "uvloop" else settings.python
     return [
@@ -73,7 +68,6 @@ def echo(settings: Settings) -> None:
         # Raw sockets have a selector of their own, whatever the back end.
         *beside_netty(settings, "epoll", [style for style in INTERFACES if style != "sockets"]),
         *beside_netty(settings, "io_uring", ["transfer", "read-into"]),
-        bare_tasks(settings, "io_uring", "read-into"),
         Contender("Vert.x", settings.jvm("VertxEcho"), base),
         Contender("virtual threads", settings.jvm("BlockingEcho"), base),
         *pythons(settings, "uvloop", ["protocol", "streams"], base),
@@ -100,7 +94,7 @@ def echo(settings: Settings) -> None:
 
 def large(settings: Settings) -> None:
     contenders = beside_netty(settings, "nio", [style for style in INTERFACES if style != "embedded"])
-    contenders.append(bare_tasks(settings, "nio", "read"))
+    contenders.append(Contender("bare tasks, nio", settings.jvm("BareTasks"), "Netty, nio"))
     contenders += pythons(settings, "uvloop", ["protocol", "streams"])
     contenders += pythons(settings, "asyncio", ["protocol", "streams", "sockets"])
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)

@@ -2,16 +2,14 @@ package io.asyncio.benchmark;
 
 import io.asyncio.examples.cli.NettyHost;
 import io.asyncio.internal.jvm.Mounting;
+import io.asyncio.netty.IoBackend;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
-import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.DefaultMaxMessagesRecvByteBufAllocator;
 import io.netty.channel.nio.AbstractNioChannel;
-import io.netty.channel.unix.Socket;
-import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -19,65 +17,59 @@ import java.util.ArrayDeque;
 import java.util.List;
 
 /**
- * The floor of an echo by streams: a bare Netty handler with a mounted thread for each connection. It keeps asyncio's
- * order, in which a poll's reads all come before the first task runs, and makes only the copies that the interface
- * demands. It has no cancellation, flow control or accounting. Arguments: read|read-into IO.
+ * The floor of an echo by {@code read(n)} on NIO: a bare Netty handler with a mounted thread for each connection. It
+ * keeps asyncio's order, in which a poll's reads all come before the first task runs. It copies each read into a new
+ * array and out again, and has no cancellation, flow control or accounting.
  */
 final class BareTasks extends ChannelInboundHandlerAdapter {
     private static final int CHUNK = 128 * 1024;
+    private static final ByteBuf INPUT = Unpooled.unreleasableBuffer(Unpooled.directBuffer(CHUNK, CHUNK));
+    private static final ByteBuffer OUTPUT = ByteBuffer.allocateDirect(CHUNK);
     private static final ArrayDeque<BareTasks> WOKEN = new ArrayDeque<>();
-    private static final ByteBuffer STAGING = ByteBuffer.allocateDirect(CHUNK);
-    private static final ByteBuf SHARED_INPUT = Unpooled.directBuffer(CHUNK, CHUNK);
 
-    private final boolean intoOwnArray;
-    private final byte[] block = new byte[2048];
-    private final ArrayDeque<ByteBuffer> input = new ArrayDeque<>();
-    private final ByteBuffer blockView = ByteBuffer.wrap(block);
+    private final ArrayDeque<byte[]> unread = new ArrayDeque<>();
     private ChannelHandlerContext ctx;
-    private ChannelFuture lastQueued;
     private Runnable resume;
 
-    private BareTasks(boolean intoOwnArray) {
-        this.intoOwnArray = intoOwnArray;
-    }
+    private BareTasks() {}
 
     public static void main(String[] args) throws Exception {
-        boolean intoOwnArray = args[0].equals("read-into");
-        Listeners.serve(
-                NettyHost.start(Listeners.backEnd(args[1]), 1), channel -> List.of(new BareTasks(intoOwnArray)));
+        Listeners.serve(NettyHost.start(IoBackend.NIO, 1), channel -> List.of(new BareTasks()));
     }
 
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
-        // io_uring has the reads of a whole poll under way at once.
-        ByteBuf memory = SHARED_INPUT;
-        if (!(ctx.channel() instanceof AbstractNioChannel)) {
-            ByteBuf own = ctx.alloc().directBuffer(block.length, block.length);
-            ctx.channel().closeFuture().addListener(unused -> own.release());
-            memory = own;
-        }
-        ctx.channel().config().setRecvByteBufAllocator(new OneBuffer(Unpooled.unreleasableBuffer(memory)));
+        ctx.channel().config().setRecvByteBufAllocator(new OneBuffer().maxMessagesPerRead(1));
         Mounting.newThread(continuation -> resume = continuation, this::echo).start();
     }
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
-        ByteBuf read = (ByteBuf) message;
-        int size = read.readableBytes();
-        boolean waits = input.isEmpty();
-        ByteBuffer kept = intoOwnArray && waits && size <= block.length ? blockView.clear() : ByteBuffer.allocate(size);
-        input.add(kept.put(read.internalNioBuffer(0, size)).flip());
-        if (waits) {
-            wake();
-        }
+        byte[] data = new byte[INPUT.readableBytes()];
+        INPUT.internalNioBuffer(0, data.length).get(data);
+        wake();
+        unread.add(data);
     }
 
+    @Override
+    public void channelInactive(ChannelHandlerContext unused) {
+        wake();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
+        ctx.close();
+    }
+
+    /** A task that has input is awake already. */
     private void wake() {
-        if (WOKEN.isEmpty()) {
-            ctx.executor().execute(BareTasks::runWoken);
+        if (unread.isEmpty()) {
+            if (WOKEN.isEmpty()) {
+                ctx.executor().execute(BareTasks::runWoken);
+            }
+            WOKEN.add(this);
         }
-        WOKEN.add(this);
     }
 
     private static void runWoken() {
@@ -86,74 +78,38 @@ final class BareTasks extends ChannelInboundHandlerAdapter {
         }
     }
 
-    @SuppressWarnings({"ThreadPriorityCheck", "ByteBufferBackingArray"}) // A yield unmounts. The arrays are our own.
+    @SuppressWarnings("ThreadPriorityCheck") // A yield unmounts.
     private void echo() {
-        byte[] own = new byte[intoOwnArray ? CHUNK : 0];
-        while (ctx.channel().isOpen()) {
-            ByteBuffer next = input.poll();
-            if (next == null) {
-                Thread.yield();
-            } else if (intoOwnArray) {
-                System.arraycopy(next.array(), 0, own, 0, next.limit());
-                write(own, next.limit());
-            } else {
-                write(next.array(), next.limit());
-            }
-        }
-    }
-
-    private void write(byte[] data, int size) {
-        STAGING.clear().put(data, 0, size).flip();
+        SocketChannel socket =
+                (SocketChannel) ((AbstractNioChannel) ctx.channel()).unsafe().ch();
         try {
-            int sent = lastQueued != null && !lastQueued.isDone()
-                    ? 0
-                    : ctx.channel() instanceof AbstractNioChannel nio
-                            ? ((SocketChannel) nio.unsafe().ch()).write(STAGING)
-                            : ((Socket) ((UnixChannel) ctx.channel()).fd()).send(STAGING, 0, size);
-            if (sent < size) {
-                lastQueued = ctx.writeAndFlush(Unpooled.copiedBuffer(data, sent, size - sent));
+            while (socket.isOpen()) {
+                for (byte[] data; (data = unread.poll()) != null; ) {
+                    // With no queue to fall back on, a send that is cut short must fail the run.
+                    if (socket.write(OUTPUT.clear().put(data).flip()) < data.length) {
+                        throw new IOException("The socket is full");
+                    }
+                }
+                Thread.yield();
             }
-        } catch (IOException reset) {
+        } catch (IOException resetOrFull) {
             ctx.close();
         }
     }
 
-    @Override
-    public void channelInactive(ChannelHandlerContext unused) {
-        if (input.isEmpty()) {
-            wake();
-        }
-    }
-
-    @Override
-    public void exceptionCaught(ChannelHandlerContext unused, Throwable cause) {
-        if (!(cause instanceof IOException)) {
-            ctx.fireExceptionCaught(cause);
-        }
-        ctx.close();
-    }
-
-    /** One read a poll, always into the same memory. */
     private static final class OneBuffer extends DefaultMaxMessagesRecvByteBufAllocator {
-        private final ByteBuf memory;
-
-        OneBuffer(ByteBuf memory) {
-            this.memory = memory;
-        }
-
         @Override
         @SuppressWarnings("deprecation") // Handle is how Netty talks to an allocator.
         public Handle newHandle() {
-            maxMessagesPerRead(1);
             return new MaxMessageHandle() {
                 @Override
                 public ByteBuf allocate(ByteBufAllocator unused) {
-                    return memory.clear();
+                    return INPUT.clear();
                 }
 
                 @Override
                 public int guess() {
-                    return memory.capacity();
+                    return CHUNK;
                 }
             };
         }

@@ -33,12 +33,6 @@ public interface Wire extends BaseWire {
     /** As {@link #send(Outbox)}, for what remains of {@code data}: at most {@link #MAX_CHUNK} bytes, which it uses up. */
     void send(ByteBuffer data);
 
-    /**
-     * With nothing in flight: sends what the kernel takes of {@code data} at once, if this wire has a direct way there,
-     * and moves its position past that. Unlike the other sends, a task may make it on its own thread.
-     */
-    default void offer(ByteBuffer data) {}
-
     /** Whether an encoded message is in flight that no {@link #flush} has followed. */
     default boolean needsFlush() {
         return false;

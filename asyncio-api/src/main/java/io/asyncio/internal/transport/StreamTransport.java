@@ -1,7 +1,5 @@
 package io.asyncio.internal.transport;
 
-import static java.util.Objects.requireNonNull;
-
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.Arrival;
 import io.asyncio.internal.backend.BlockPool;
@@ -18,7 +16,6 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.SocketAddress;
 import java.net.SocketException;
 import java.nio.ByteBuffer;
@@ -188,16 +185,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     private void sendAtOnce(ByteBuffer data) {
-        int length = data.remaining();
-        cutIfThrows(() -> wire.offer(data));
-        written += length - data.remaining();
-        if (data.remaining() == length) {
-            sendOnLoop(data);
-        }
-        enqueue(data);
-    }
-
-    private void sendOnLoop(ByteBuffer data) {
+        // Native code would not notice that the memory has been freed, and would send whatever lies there now.
+        data.get(data.position());
         // A task's direct buffer may be confined to its thread.
         boolean copies = data.isDirect() && scheduler.runningTask() != null;
         while (data.hasRemaining() && phase.takesOutput() && wire.inFlight() == 0) {
@@ -210,6 +199,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             }));
             data.position(data.position() + count);
         }
+        enqueue(data);
     }
 
     /** In steps, so that the budget can refuse a huge write before its copy exhausts the heap. */
@@ -306,10 +296,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         try {
             sending.run();
         } catch (RuntimeException | Error thrown) {
-            // The stream now has a hole: there was no memory for a buffer, or an encoder refused a queued message.
-            Throwable cause = thrown instanceof UncheckedIOException io ? io.getCause() : thrown;
-            end(Ending.CUT, cause);
-            report("Could not send on " + this, requireNonNull(cause));
+            // The stream now has a hole: there was no memory for a buffer, or an encoder refused a queued message. The
+            // next sender must not take that for a refusal of its own.
+            boolean refusal = thrown instanceof IllegalArgumentException;
+            end(Ending.CUT, refusal ? new IOException(thrown.getMessage(), thrown) : thrown);
+            report("Could not send on " + this, thrown);
         }
     }
 

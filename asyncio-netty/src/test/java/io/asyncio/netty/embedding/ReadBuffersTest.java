@@ -33,6 +33,7 @@ final class ReadBuffersTest {
 
     private final Random random = new Random(4096);
     private final AtomicInteger allocations = new AtomicInteger();
+    private final AtomicInteger reads = new AtomicInteger();
     private final Map<Integer, ByteArrayOutputStream> receivedByPort = new ConcurrentHashMap<>();
     private final Semaphore bytesReceived = new Semaphore(0);
 
@@ -59,6 +60,7 @@ final class ReadBuffersTest {
 
         @Override
         public void dataReceived(byte[] data) {
+            reads.incrementAndGet();
             received.writeBytes(data);
             bytesReceived.release(data.length);
         }
@@ -107,6 +109,13 @@ final class ReadBuffersTest {
     void steadyShortInputNeedsNoNewBuffers(IoBackend io) throws Exception {
         sendWaves(io, () -> 1024);
         assertTrue(allocations.get() <= 4 * CLIENTS, allocations + " buffers for " + CLIENTS * WAVES + " messages");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void steadyLongerInputComesInOnePiece(IoBackend io) throws Exception {
+        sendWaves(io, () -> 5000);
+        assertTrue(reads.get() <= CLIENTS * (WAVES + 5), reads + " reads for " + CLIENTS * WAVES + " messages");
     }
 
     @ParameterizedTest

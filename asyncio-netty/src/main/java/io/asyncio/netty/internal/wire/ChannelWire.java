@@ -209,12 +209,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void send(ByteBuffer data) {
-        sender.queue(data);
-    }
-
-    @Override
-    public void offer(ByteBuffer data) {
-        sender.offer(data);
+        sender.send(data);
     }
 
     @Override

@@ -14,7 +14,6 @@ import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.codec.MessageToMessageEncoder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -92,9 +91,6 @@ final class Encoding {
                     estimate = 0;
                 }
             }
-        } catch (IllegalArgumentException refusal) {
-            // Its sender has gone on, and the next one must not take this for a refusal of its own.
-            throw new UncheckedIOException(new IOException(refusal.getMessage(), refusal.getCause()));
         } finally {
             flush();
         }

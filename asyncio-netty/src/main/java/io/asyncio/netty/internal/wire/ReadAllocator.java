@@ -83,6 +83,8 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         /** Netty's own guess will not do: it swings up to 16 times the size of steady input. */
         private boolean lastWasShort;
 
+        private boolean filled;
+
         Lending(ExtendedHandle handle) {
             this.handle = handle;
         }
@@ -108,7 +110,11 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         @Override
         public void lastBytesRead(int bytes) {
             handle.lastBytesRead(bytes);
-            lastWasShort = bytes < ShortReads.CAPACITY;
+            if (bytes > 0) {
+                // What follows a full buffer is the tail of something longer.
+                lastWasShort = bytes < ShortReads.CAPACITY && !filled;
+                filled = bytes == handle.attemptedBytesRead();
+            }
             if (!removed && bytes > 0) {
                 kit.noteRead(bytes, channel.eventLoop());
             } else if (!removed && unix) {

@@ -181,7 +181,8 @@ final class Sender {
     void send(Outbox outbox) {
         int plain = outbox.bytesAhead(Wire.MAX_CHUNK);
         if (plain > 0 && plain == Math.min(outbox.size(), Wire.MAX_CHUNK) && mayStage()) {
-            sendStaged(outbox, plain);
+            outbox.takeBytes(plain, kit.staging.clear(ctx), ByteBuffer::put);
+            sendStaged();
         } else if (outbox.firstParcel() instanceof Unencoded) {
             encoding().encodeAndFlush(outbox);
         } else {
@@ -217,19 +218,15 @@ final class Sender {
         }
     }
 
-    /** It touches only the socket and the staging, so any holder of the baton may call it. */
-    void offer(ByteBuffer data) {
-        for (int size = 0, taken = 0; taken == size && data.hasRemaining() && !failed && mayStage(); ) {
-            size = Math.min(data.remaining(), Wire.MAX_CHUNK);
-            ByteBuffer piece = data.slice(data.position(), size);
-            if (piece.isDirect()) {
-                taken = (int) offer(piece, size);
-            } else {
-                kit.staging.clear(ctx).put(piece).flip();
-                taken = (int) offer(kit.staging, size);
-            }
-            used = true;
-            data.position(data.position() + taken);
+    void send(ByteBuffer data) {
+        if (data.isDirect() && isFirst() && mayOffer()) {
+            int start = data.position();
+            queue(data.position(start + (int) offer(data, data.remaining())));
+        } else if (mayStage()) {
+            kit.staging.clear(ctx).put(data);
+            sendStaged();
+        } else {
+            queue(data);
         }
     }
 
@@ -237,29 +234,20 @@ final class Sender {
         return isFirst() && mayOffer() && kit.staging.isOpen();
     }
 
-    private void sendStaged(Outbox outbox, int size) {
-        used = true;
-        ByteBuffer staged = kit.staging.clear(ctx);
-        outbox.takeBytes(size, staged, ByteBuffer::put);
-        staged.flip();
-        int taken = (int) offer(kit.staging, size);
-        if (taken < size) {
-            queue(staged.position(taken));
-        }
+    private void sendStaged() {
+        ByteBuffer staged = kit.staging.view().flip();
+        queue(staged.position((int) offer(kit.staging, staged.limit())));
     }
 
-    /** Gives the channel a copy of what remains, which is not nothing. */
-    void queue(ByteBuffer data) {
+    /** Gives the channel a copy of what remains. */
+    private void queue(ByteBuffer data) {
         used = true;
         int end = data.limit();
-        int piece = largestPiece(data.remaining());
         // After the last write it leaves the data alone, since a listener may have used the staging again.
-        for (boolean last = false; !last; ) {
-            int size = Math.min(end - data.position(), piece);
-            data.limit(data.position() + size);
-            ByteBuf copy = ctx.alloc().ioBuffer(size).writeBytes(data);
-            last = data.position() == end;
-            write(copy, size, size, last);
+        for (int left = data.remaining(), piece = left > 0 ? largestPiece(left) : 0; left > 0; left -= piece) {
+            int size = Math.min(left, piece);
+            ByteBuf copy = ctx.alloc().ioBuffer(size).writeBytes(data.limit(end - left + size));
+            write(copy, size, size, size == left);
         }
     }
 
