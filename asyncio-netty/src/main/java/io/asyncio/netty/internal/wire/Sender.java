@@ -242,12 +242,14 @@ final class Sender {
     /** Gives the channel a copy of what remains. */
     private void queue(ByteBuffer data) {
         used = true;
-        int end = data.limit();
-        // After the last write it leaves the data alone, since a listener may have used the staging again.
-        for (int left = data.remaining(), piece = left > 0 ? largestPiece(left) : 0; left > 0; left -= piece) {
+        // Counted here, since after the last write a listener may have used the staging again.
+        int left = data.remaining();
+        int piece = largestPiece(left);
+        while (left > 0) {
             int size = Math.min(left, piece);
-            ByteBuf copy = ctx.alloc().ioBuffer(size).writeBytes(data.limit(end - left + size));
-            write(copy, size, size, size == left);
+            left -= size;
+            data.limit(data.position() + size);
+            write(ctx.alloc().ioBuffer(size).writeBytes(data), size, size, left == 0);
         }
     }
 
