@@ -185,7 +185,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     private void sendAtOnce(ByteBuffer data) {
-        // Native code would not notice that the memory has been freed, and would send whatever lies there now.
+        // If its memory has been freed, that is thrown to the writer here, before it could cost the connection.
         data.get(data.position());
         // A task's direct buffer may be confined to its thread.
         boolean copies = data.isDirect() && scheduler.runningTask() != null;

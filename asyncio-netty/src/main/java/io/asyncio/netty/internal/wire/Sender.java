@@ -219,7 +219,8 @@ final class Sender {
     }
 
     void send(ByteBuffer data) {
-        if (data.isDirect() && isFirst() && mayOffer()) {
+        // The JDK keeps a buffer's arena open while it sends. Native code does not, so it gets a copy.
+        if (data.isDirect() && outlet instanceof Outlet.Nio && isFirst() && mayOffer()) {
             int start = data.position();
             queue(data.position(start + (int) offer(data, data.remaining())));
         } else if (mayStage()) {
