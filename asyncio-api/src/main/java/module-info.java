@@ -35,6 +35,8 @@ module io.asyncio {
             io.asyncio.netty;
     exports io.asyncio.internal.os to
             io.asyncio.netty;
+    exports io.asyncio.internal.polling to
+            io.asyncio.netty;
     exports io.asyncio.internal.provider to
             io.asyncio.netty;
     exports io.asyncio.internal.scheduler to

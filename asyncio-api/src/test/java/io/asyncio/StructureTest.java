@@ -13,6 +13,7 @@ final class StructureTest {
             "io.asyncio.internal.log",
             "io.asyncio.internal.ambient",
             "io.asyncio.internal.jvm",
+            "io.asyncio.internal.polling",
             "io.asyncio.internal.scheduler",
             "io.asyncio.internal.baton",
             "io.asyncio.internal.os",

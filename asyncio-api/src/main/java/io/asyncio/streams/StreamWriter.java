@@ -167,14 +167,13 @@ public final class StreamWriter implements AutoCloseable {
     }
 
     /**
-     * Suspends while the backlog is over the transport's marks, and for one turn after each MiB so that a fast peer
-     * cannot keep the loop to this task. It is not a flush. A cancellation loses nothing: the bytes stay queued.
+     * Suspends while the backlog is over the transport's marks, and for one turn after a MiB in one iteration, so that a
+     * fast peer cannot keep the loop to this task. It is not a flush. A cancellation loses nothing: the bytes stay queued.
      *
      * @throws IOException if the connection has ended, so that written bytes may have been discarded
      */
     public void drain() throws IOException {
-        binding.checkInTask("StreamWriter.drain");
-        gate.drain(transport);
+        gate.drain(transport, binding.checkInTask("StreamWriter.drain").scheduler);
     }
 
     /**
@@ -183,8 +182,7 @@ public final class StreamWriter implements AutoCloseable {
      * @throws IOException if the connection has ended, so that written bytes may have been discarded
      */
     public void flush() throws IOException {
-        binding.checkInTask("StreamWriter.flush");
-        gate.flush(transport);
+        gate.flush(transport, binding.checkInTask("StreamWriter.flush").scheduler);
     }
 
     /**

@@ -5,6 +5,7 @@ import static io.asyncio.contract.Steps.*;
 import static org.junit.jupiter.api.Assertions.*;
 import static org.mockito.Mockito.*;
 
+import io.asyncio.Asyncio;
 import io.asyncio.Task;
 import io.asyncio.contract.Recorder;
 import io.asyncio.net.Transport;
@@ -87,6 +88,22 @@ class StreamWriterTest {
             writer.write(new byte[1]);
             writer.drain();
             assertTrue(turned[0]);
+        });
+    }
+
+    @Test
+    @Tag("M10")
+    void drainDoesNotYieldForWhatEarlierIterationsWrote() throws Exception {
+        Virtual.run(() -> {
+            StreamWriter writer = assemble();
+            for (int i = 0; i < 4; i++) {
+                boolean[] turned = {false};
+                getRunningLoop().callSoon(() -> turned[0] = true);
+                writer.write(new byte[(1 << 20) - 1]);
+                writer.drain();
+                assertFalse(turned[0]);
+                Asyncio.sleep(Duration.ZERO);
+            }
         });
     }
 

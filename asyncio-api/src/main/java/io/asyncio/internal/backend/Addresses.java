@@ -11,9 +11,18 @@ import java.net.SocketException;
 import java.net.UnixDomainSocketAddress;
 import org.jspecify.annotations.Nullable;
 
-/** Puts addresses into messages. */
+/** Compares addresses, and puts them into messages. */
 public final class Addresses {
     private Addresses() {}
+
+    /** Whether a connection with these ends leaves this machine. */
+    public static boolean areOfTwoHosts(@Nullable Object local, @Nullable Object remote) {
+        return local instanceof InetSocketAddress near
+                && remote instanceof InetSocketAddress far
+                && !far.isUnresolved()
+                && !far.getAddress().isLoopbackAddress()
+                && !far.getAddress().equals(near.getAddress());
+    }
 
     /** {@code host:port}, as people write it. */
     public static String show(@Nullable Object address) {

@@ -25,7 +25,9 @@ public final class Gate {
     private boolean paused;
     private boolean lost;
     private long resumes;
-    private long writtenSinceTurn;
+    private long writtenSinceDrain;
+    private long drainedInPass;
+    private long passOfDrain;
 
     /** How many tasks wait for an empty backlog, and the marks to restore after the last of them. */
     private int flushes;
@@ -98,14 +100,14 @@ public final class Gate {
     // What tasks call
 
     public void noteWritten(long bytes) {
-        writtenSinceTurn += bytes;
+        writtenSinceDrain += bytes;
         if (lost) {
             noteLoss();
         }
     }
 
-    /** Suspends while the backlog is over its marks, and for one turn after each MiB. Throws if the connection has ended. */
-    public void drain(BaseTransport transport) throws IOException {
+    /** Suspends while the backlog is over its marks, and for one turn after a MiB in one pass. Throws if the connection has ended. */
+    public void drain(BaseTransport transport, Scheduler scheduler) throws IOException {
         // A transport that has dropped its output tells why a little later.
         if (transport.isClosing() && transport.writeBufferSize() == 0) {
             awaitLoss();
@@ -114,20 +116,22 @@ public final class Gate {
         for (long before = resumes; paused && resumes == before; changed.await()) {
             checkOpen(transport);
         }
-        if (writtenSinceTurn >= BYTES_PER_TURN) {
-            writtenSinceTurn = 0;
+        drainedInPass = writtenSinceDrain + (passOfDrain == scheduler.pass() ? drainedInPass : 0);
+        writtenSinceDrain = 0;
+        passOfDrain = scheduler.pass();
+        if (drainedInPass >= BYTES_PER_TURN) {
             Asyncio.sleep(Duration.ZERO);
         }
     }
 
     /** Suspends until the kernel has all that was written. */
-    public void flush(BaseTransport transport) throws IOException {
+    public void flush(BaseTransport transport, Scheduler scheduler) throws IOException {
         if (flushes++ == 0) {
             limitsBeforeFlush = transport.writeBufferLimits();
         }
         try {
             transport.setWriteBufferLimits(NO_BACKLOG);
-            drain(transport);
+            drain(transport, scheduler);
         } finally {
             if (--flushes == 0 && transport.writeBufferLimits().equals(NO_BACKLOG)) {
                 transport.setWriteBufferLimits(limitsBeforeFlush);

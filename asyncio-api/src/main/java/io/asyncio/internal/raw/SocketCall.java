@@ -46,6 +46,7 @@ final class SocketCall<T extends @Nullable Object> extends Operation<T> {
         this.method = method;
         this.channel = channel;
         this.side = side;
+        scheduler.splitter().noteLocalPeer();
         whenComplete((result, failure) -> watches.release(this));
     }
 

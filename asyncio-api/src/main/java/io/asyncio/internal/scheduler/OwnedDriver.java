@@ -45,7 +45,7 @@ public abstract class OwnedDriver implements Driver {
     /** Handles I/O, waiting for it at most {@code nanos}: 0 is no wait, {@link Clock#NEVER} no limit. */
     protected abstract void poll(long nanos);
 
-    /** Whether a {@link PollPacer} may leave polls out, which makes their places depend on real time. */
+    /** Whether the loop may leave polls out, which makes their places depend on real time. */
     protected boolean isPaced() {
         return false;
     }
@@ -108,10 +108,12 @@ public abstract class OwnedDriver implements Driver {
                 }
                 if (!isPaced() || !scheduler.skipsPoll()) {
                     polling = true;
+                    scheduler.splitter().pollBegins(scheduler.hasWork());
                     try {
                         poll(scheduler.causeOfRuin() == null ? scheduler.pollNanos() : 0);
                     } finally {
                         polling = false;
+                        scheduler.splitter().pollEnded();
                     }
                     scheduler.pacer().polled();
                 }

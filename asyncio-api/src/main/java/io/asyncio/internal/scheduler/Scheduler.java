@@ -6,6 +6,8 @@ import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.log.StepTimer;
+import io.asyncio.internal.polling.PollPacer;
+import io.asyncio.internal.polling.PollSplitter;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
@@ -44,6 +46,7 @@ public final class Scheduler {
     private final Map<Class<?>, Object> locals = new HashMap<>();
     private final Gauges gauges = new Gauges();
     private final PollPacer pacer = new PollPacer();
+    private final PollSplitter splitter = new PollSplitter();
     private final StepTimer stepTimer = new StepTimer(this);
 
     /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
@@ -147,6 +150,10 @@ public final class Scheduler {
 
     public PollPacer pacer() {
         return pacer;
+    }
+
+    public PollSplitter splitter() {
+        return splitter;
     }
 
     public StepTimer stepTimer() {
@@ -567,6 +574,15 @@ public final class Scheduler {
     public boolean skipsPoll() {
         // A timer that is due must not overtake input that came before it.
         return pacer.skips() && hasWork() && due.isEmpty() && !stopping && ruin == null;
+    }
+
+    /** From a poll, between two sockets and with no code but the library's part-way: perhaps runs the next pass. */
+    public void splitPollIfDue() {
+        if (splitter.takeSplit() && isBetweenCallbacks() && !isTimerDue() && !stopping && ruin == null) {
+            finishBatch();
+            runReady();
+            splitter.pollBegins(hasWork());
+        }
     }
 
     /** Whether anything could run without waiting. */

@@ -206,6 +206,10 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         variables = scheduler.copyVariables();
         scheduler.resources().add(this);
         scheduler.pacer().noteIo();
+        if (settings.origin() == TransportSettings.Origin.DIALLED
+                && !Addresses.areOfTwoHosts(localAddress(), remoteAddress())) {
+            scheduler.splitter().noteLocalPeer();
+        }
         scheduler.gauges().connections.incrementAndGet();
         call("connectionMade", connectionMade);
     }
@@ -425,7 +429,8 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public void received(Arrival arrival, boolean inBatch) {
-        received += arrival.size();
+        long size = arrival.size();
+        received += size;
         if (!phase.takesInput()) {
             inputDropped = true;
             arrival.discard();
@@ -436,6 +441,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
                 deliverInContext(arrival);
             } finally {
                 syncJob.setInBatch(false);
+            }
+            if (scheduler.readyCount() != readyBefore) {
+                scheduler.splitter().noteWoken(size);
             }
             noteDelivery(readyBefore);
             deliverSoon();

@@ -97,7 +97,7 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
                 ReferenceCountUtil.release(message);
             }
         }
-        gate.drain(open.transport);
+        gate.drain(open.transport, open.scheduler);
         if (!taken) {
             throw gate.closedFailure(open.transport);
         }

@@ -268,6 +268,10 @@ final class Receiver extends ChannelDuplexHandler {
             UnixHalfClose.afterRead(ctx.channel());
         }
         events.readComplete();
+        // Not on epoll, where an event that is still to come would reach a new socket with a closed one's descriptor.
+        if (!hosted && !decoding && wire.isFirst() && ctx.channel() instanceof AbstractNioChannel) {
+            scheduler.splitPollIfDue();
+        }
     }
 
     static boolean isEndOfInput(Object event) {
