@@ -157,6 +157,7 @@ public final class Runner implements AutoCloseable {
                 return;
             }
             endTasks(closing);
+            finishCallbacks(closing);
             endTransports(closing);
             // Connections that were accepted or ended meanwhile may have started more.
             endTasks(closing);
@@ -197,6 +198,16 @@ public final class Runner implements AutoCloseable {
                 .toList();
     }
 
+    /** CPython's clean-up takes four more iterations, in which the done callbacks of the last tasks get their turn. */
+    private void finishCallbacks(EventLoop closing) {
+        if (closing.scheduler().isPassDue() || !closing.scheduler().resources().isEmpty()) {
+            Future<@Nullable Void> ended = closing.createFuture();
+            closing.callSoon(() -> closing.callSoon(() -> closing.callSoon(() -> ended.succeed(null))));
+            runUntil(closing, ended, false);
+            endTasks(closing);
+        }
+    }
+
     private void endTransports(EventLoop closing) {
         Resources open = closing.scheduler().resources();
         if (open.isEmpty()) {
@@ -207,7 +218,8 @@ public final class Runner implements AutoCloseable {
         closing.callSoon(open::closeAll);
         // Such as a reconnect from connectionLost, which nobody else would close.
         open.whenAdded(late -> closing.callSoon(late::close));
-        runUntil(closing, ended, true);
+        // A pass later, for the done callback of a handler that the last loss has ended.
+        runUntil(closing, following(ended), true);
         open.whenAdded(null);
     }
 
@@ -222,7 +234,9 @@ public final class Runner implements AutoCloseable {
         try (HoldUp holdUp = interrupts > 0
                 ? null
                 : new HoldUp(closing, busy, "A cancellation does not stop work from toThread: give it a limit")) {
-            runUntil(closing, ended, true);
+            if (!ended.isDone()) {
+                runUntil(closing, following(ended), true);
+            }
         }
         if (working && !(ended.hasResult() && ended.value())) {
             Log.warn(
@@ -232,9 +246,14 @@ public final class Runner implements AutoCloseable {
         }
     }
 
-    private void runUntil(EventLoop closing, Future<?> goal, boolean limitedWhenInterrupted) {
-        Future<@Nullable Void> enough = closing.createFuture();
-        goal.addWaiter(Waiter.running(null, () -> enough.succeed(null)));
+    private static Future<@Nullable Void> following(Future<?> goal) {
+        Future<@Nullable Void> follower = goal.loop.createFuture();
+        goal.addWaiter(Waiter.running(null, () -> follower.succeed(null)));
+        return follower;
+    }
+
+    /** Interrupts complete {@code enough} early. */
+    private void runUntil(EventLoop closing, Future<@Nullable Void> enough, boolean limitedWhenInterrupted) {
         Runnable hurry = () -> {
             if (interrupts > 1) {
                 enough.succeed(null);
@@ -244,7 +263,7 @@ public final class Runner implements AutoCloseable {
         };
         hurry.run();
         // A loop, because clean-up code may call stop.
-        while (!goal.isDone() && !enough.isDone()) {
+        while (!enough.isDone()) {
             closing.lifecycle.run("Runner.close", () -> enough, () -> {
                 interrupts++;
                 hurry.run();

@@ -31,6 +31,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 final class RunnerTest {
     private final Runner runner = new Runner(VirtualLoop::new);
@@ -115,6 +117,43 @@ final class RunnerTest {
         runner.close();
 
         assertEquals(List.of("joined"), events);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"false, 5", "true, 8"})
+    @Tag("A1")
+    void closingGivesCallbacksAsManyIterationsAsCPythonDoes(boolean leavesTask, int iterations) throws Exception {
+        runner.run(() -> {
+            if (leavesTask) {
+                Asyncio.createTask(() -> sleep(ofDays(1)));
+            }
+            getRunningLoop().callSoon(this::tick);
+        });
+
+        runner.close();
+
+        assertEquals(iterations, events.size());
+    }
+
+    private void tick() {
+        events.add("tick");
+        getRunningLoop().callSoon(this::tick);
+    }
+
+    @Test
+    @Tag("A1")
+    void aDoneCallbackThatIsLeftOverStillRetrievesItsTasksFailure() throws Exception {
+        List<ErrorReport> reports = reportsOf(runner.loop());
+        Action failing = () -> {
+            throw new IOException("late");
+        };
+        runner.run(() -> Asyncio.createTask(failing)
+                .addDoneCallback(task -> events.add(task.exception().getMessage())));
+
+        runner.close();
+
+        assertEquals(List.of("late"), events);
+        assertEquals(List.of(), reports);
     }
 
     @Test

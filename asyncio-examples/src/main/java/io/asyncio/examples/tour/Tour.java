@@ -15,7 +15,11 @@ import picocli.CommandLine.Parameters;
 @Command(name = "tour", description = "Runs the programs of the tutorial.")
 public final class Tour implements Callable<Integer> {
     private interface Program {
-        void run(Runner runner) throws Exception;
+        void run(Supplier<EventLoop> loops) throws Exception;
+    }
+
+    private interface LoopProgram {
+        void run(EventLoop loop) throws Exception;
     }
 
     private record Step(String title, List<Program> programs) {
@@ -25,8 +29,8 @@ public final class Tour implements Callable<Integer> {
     }
 
     private static final List<Step> STEPS = List.of(
-            new Step("Callbacks and timers", runner -> Clock.run(runner.loop())),
-            new Step("Futures", runner -> HitOrMiss.run(runner.loop())),
+            new Step("Callbacks and timers", onLoop(Clock::run)),
+            new Step("Futures", onLoop(HitOrMiss::run)),
             new Step("Sleep, by hand", task(HandMadeSleep::run)),
             new Step("What yields", task(Yielding::run)),
             new Step("Many tasks", task(Counters::run), task(Sums::run), task(Nested::run)),
@@ -44,7 +48,19 @@ public final class Tour implements Callable<Integer> {
     Integer only;
 
     private static Program task(Action main) {
-        return runner -> runner.run(main);
+        return loops -> {
+            try (Runner runner = new Runner(loops)) {
+                runner.run(main);
+            }
+        };
+    }
+
+    private static Program onLoop(LoopProgram program) {
+        return loops -> {
+            try (EventLoop loop = loops.get()) {
+                program.run(loop);
+            }
+        };
     }
 
     @Override
@@ -64,9 +80,7 @@ public final class Tour implements Callable<Integer> {
     /** Runs each program of a step on a new loop. */
     static void run(int number, Supplier<EventLoop> loops) throws Exception {
         for (Program program : STEPS.get(number - 1).programs) {
-            try (Runner runner = new Runner(loops)) {
-                program.run(runner);
-            }
+            program.run(loops);
         }
     }
 }
