@@ -9,10 +9,10 @@ from collections.abc import Callable, Iterator
 from statistics import geometric_mean, median
 
 from harness import SERVER_CORE, in_turn, pinned
-from report import Figures, middle, print_notes, print_table, ratio, ratios_by_fork
+from report import Figures, middle, print_notes, print_table, ratio, ratio_and_range, ratios_by_fork
 from settings import Command, Settings
 
-OURS, KOTLIN, CPYTHON = "Ours", "Kotlin", "CPython"
+OURS, BARE, KOTLIN, CPYTHON = "Ours", "Bare threads", "Kotlin", "CPython"
 # These are features on top of tasks, so they stay out of the mean of the task operations.
 FEATURES = re.compile("AsyncSequence|Select")
 PATIENCE_SECONDS = 120
@@ -64,16 +64,20 @@ def time_all(settings: Settings, runtimes: dict[str, Command], picks: Callable[[
             programs = list(filter(picks, watches[OURS].programs))
             for name, watch in watches.items():
                 # Twice over, since a later program undoes what the compiler assumed for an earlier one.
-                for program in programs * 2:
+                for program in filter(watch.programs.__contains__, programs * 2):
                     watch.time(program, 0.01 if name == CPYTHON else settings.warm_up * share / 2)
             for number in range(settings.rounds):
                 for program in programs:
                     for name in in_turn(watches, number):
-                        timings[program][name][fork].append(watches[name].time(program, settings.seconds * share / 2))
+                        if program in watches[name].programs:
+                            took = watches[name].time(program, settings.seconds * share / 2)
+                            timings[program][name][fork].append(took)
     return timings
 
 
 def nanos(figures: Figures) -> str:
+    if not all(figures):
+        return ""
     value = middle(figures)
     return f"{value:,.0f}" if value >= 10 else f"{value:.1f}"
 
@@ -90,6 +94,7 @@ def print_timings(title: str, timings: Timings, peers: list[str]) -> None:
 def tasks(settings: Settings) -> None:
     runtimes = {
         OURS: settings.jvm("TaskPrograms"),
+        BARE: settings.jvm("BareTaskPrograms"),
         KOTLIN: settings.jvm("KotlinTaskPrograms"),
         CPYTHON: settings.script("task_programs.py"),
     }
@@ -102,6 +107,11 @@ def tasks(settings: Settings) -> None:
             [
                 f"Geometric mean of the {len(core)} task operations, to Kotlin: {median(map(geometric_mean, forks)):.2f}",
                 f"The slowest of them to CPython: {speed:.2f} ({slowest})",
+                *(
+                    f"Bare threads to CPython: {ratio_and_range(times[CPYTHON], times[BARE])} ({program})"
+                    for program, times in core.items()
+                    if all(times[BARE])
+                ),
             ]
         )
 
