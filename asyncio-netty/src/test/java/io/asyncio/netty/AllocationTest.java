@@ -42,6 +42,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 final class AllocationTest {
     private static final int OPERATIONS = 2000;
     private static final int MESSAGE = 1024;
+    private static final int LARGE_MESSAGE = 30_000;
     private static final int CROWD = 500;
     private static final int PIPELINE = 32;
 
@@ -55,6 +56,7 @@ final class AllocationTest {
         "buffered, 200",
         "stream, 1500",
         "readInto, 480",
+        "readIntoLarge, 1000",
         "crowd, 480",
         "transfer, 220",
         "messages, 270"
@@ -105,6 +107,7 @@ final class AllocationTest {
                         case "buffered" -> echoes(BufferedEcho::new);
                         case "stream" -> echoesBy(Counter::read);
                         case "readInto" -> echoesBy(Counter::readInto);
+                        case "readIntoLarge" -> echoes(streams(Counter::readInto), LARGE_MESSAGE);
                         case "crowd" -> echoesOfACrowd();
                         case "messages" -> pipelinedMessages();
                         default -> echoesBy(StreamReader::transferTo);
@@ -130,15 +133,19 @@ final class AllocationTest {
         }
 
         private static void readInto(StreamReader reader, StreamWriter writer) throws IOException {
-            byte[] data = new byte[MESSAGE];
-            for (int count; (count = reader.read(data, 0, MESSAGE)) > 0; ) {
+            byte[] data = new byte[LARGE_MESSAGE];
+            for (int count; (count = reader.read(data, 0, data.length)) > 0; ) {
                 writer.write(data, 0, count);
                 writer.drain();
             }
         }
 
         private static long echoesBy(ClientHandler handler) throws Exception {
-            return echoes(() -> new StreamReaderProtocol(new StreamReader(), handler));
+            return echoes(streams(handler));
+        }
+
+        private static ProtocolFactory<Protocol> streams(ClientHandler handler) {
+            return () -> new StreamReaderProtocol(new StreamReader(), handler);
         }
 
         /** By the live platform threads, which includes what virtual threads allocate on them. */
@@ -164,12 +171,16 @@ final class AllocationTest {
             return least;
         }
 
-        /** The client's blocking socket and direct buffer allocate nothing. */
         private static long echoes(ProtocolFactory<Protocol> protocols) throws Exception {
+            return echoes(protocols, MESSAGE);
+        }
+
+        /** The client's blocking socket and direct buffer allocate nothing. */
+        private static long echoes(ProtocolFactory<Protocol> protocols, int size) throws Exception {
             Server server = Asyncio.getRunningLoop()
                     .createServer(protocols, "127.0.0.1", 0)
                     .await();
-            ByteBuffer buffer = ByteBuffer.allocateDirect(MESSAGE);
+            ByteBuffer buffer = ByteBuffer.allocateDirect(size);
             try (SocketChannel client = SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))) {
                 return bytesEach(() -> Asyncio.toThread(() -> repeat(() -> {
                     client.write(buffer.clear());

@@ -2,6 +2,7 @@ package io.asyncio.internal.flow;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Chunk;
 import java.lang.invoke.MethodHandles;
@@ -64,11 +65,11 @@ public final class ReadBuffer {
 
     void add(Chunk chunk, BlockPool blocks) {
         int count = chunk.remaining();
-        if (size() > 0 || count > BlockPool.BLOCK_SIZE) {
+        if (size() > 0 || (count > BlockPool.BLOCK_SIZE && chunk instanceof ArrayChunk)) {
             add(chunk.takeAll());
             return;
         }
-        BlockPool.Block block = blocks.take();
+        BlockPool.Block block = blocks.take(count);
         adopt(block.bytes);
         lender = blocks;
         lent = block;
@@ -122,6 +123,11 @@ public final class ReadBuffer {
     }
 
     byte[] take(int count) {
+        if (count == end && start == 0 && lent != null && lent.isLarge()) {
+            // Such a reader is better served by new arrays of the exact size, which it can keep.
+            lent = null;
+            lender = null;
+        }
         if (count <= end - start) {
             byte[] taken =
                     count == bytes.length && lender == null ? bytes : Arrays.copyOfRange(bytes, start, start + count);
