@@ -4,15 +4,21 @@ import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static java.time.Duration.ZERO;
+import static java.time.Duration.ofMillis;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.Task;
+import io.asyncio.TimerHandle;
 import io.asyncio.contract.Recorder;
+import io.asyncio.net.Protocol;
+import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamReader;
@@ -28,7 +34,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** A poll that wakes many tasks lets the first of them run before it reads on, where no program could tell. */
+/** A poll that wakes many tasks lets the first of them run before it reads on. */
 final class CrowdedPollTest {
     private static final int CLIENTS = 400;
 
@@ -38,6 +44,7 @@ final class CrowdedPollTest {
     private enum Sending {
         OUTSIDE,
         TRANSPORT,
+        ADOPTED,
         RAW
     }
 
@@ -64,11 +71,11 @@ final class CrowdedPollTest {
         }
 
         private static Action sender(Sending sending, SocketChannel socket) throws Exception {
-            if (sending == Sending.TRANSPORT) {
-                Transport near = getRunningLoop()
-                        .createConnection(Recorder::new, socket)
-                        .await()
-                        .transport();
+            if (sending == Sending.TRANSPORT || sending == Sending.ADOPTED) {
+                var opening = sending == Sending.TRANSPORT
+                        ? getRunningLoop().createConnection(Recorder::new, socket)
+                        : getRunningLoop().connectAcceptedSocket(Recorder::new, socket);
+                Transport near = opening.await().transport();
                 return () -> near.write("x");
             }
             return sending == Sending.RAW
@@ -106,6 +113,54 @@ final class CrowdedPollTest {
         }
     }
 
+    /** Enough servers that a poll is sure to come to some of them late, whatever its order. */
+    private static final class Doorways implements AutoCloseable {
+        static final int COUNT = 30;
+
+        private final List<Server> servers = new ArrayList<>();
+        private final List<SocketChannel> sockets = new ArrayList<>();
+
+        Doorways() throws Exception {
+            while (servers.size() < COUNT) {
+                servers.add(open(0).await());
+            }
+        }
+
+        private static Future<Server> open(int port) {
+            return getRunningLoop().createServer(Recorder::new, "127.0.0.1", port);
+        }
+
+        SocketChannel connect(Server server) throws IOException {
+            sockets.add(SocketChannel.open(server.addresses().get(0)));
+            return sockets.get(sockets.size() - 1);
+        }
+
+        void knock() throws IOException {
+            for (Server server : servers) {
+                connect(server);
+            }
+        }
+
+        /** The task fails unless each port is free again. */
+        Task<?> closeAndReopen() {
+            List<Integer> ports = servers.stream().map(Server::port).toList();
+            servers.forEach(Server::close);
+            List<Future<Server>> reopened = ports.stream().map(Doorways::open).toList();
+            return createTask(() -> {
+                for (Future<Server> server : reopened) {
+                    server.await().close();
+                }
+            });
+        }
+
+        @Override
+        public void close() throws IOException {
+            for (SocketChannel socket : sockets) {
+                socket.close();
+            }
+        }
+    }
+
     @Test
     void theFirstTasksRunWhileTheirInputIsInTheCache() throws Exception {
         Asyncio.run(() -> {
@@ -118,7 +173,7 @@ final class CrowdedPollTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"TRANSPORT", "RAW"})
+    @EnumSource(names = {"TRANSPORT", "ADOPTED", "RAW"})
     void whatALoopSendsItselfInOneIterationWakesAllItsTasksInOne(Sending sending) throws Exception {
         Asyncio.run(() -> {
             try (Crowd crowd = new Crowd(sending)) {
@@ -157,6 +212,85 @@ final class CrowdedPollTest {
                 assertEquals(0, heardAtTimer.await());
             }
         });
+    }
+
+    @Test
+    void aTimerThatFallsDueMeanwhileComesAfterWhatTheTasksScheduled() throws Exception {
+        Asyncio.run(() -> {
+            try (Crowd crowd = new Crowd(Sending.OUTSIDE)) {
+                Future<Boolean> fired = getRunningLoop().createFuture();
+                crowd.sendAll();
+                TimerHandle timer = getRunningLoop().callLater(ofMillis(200), () -> fired.setResult(true));
+                Future<Boolean> overtaken = getRunningLoop().createFuture();
+                crowd.firstHandler = () -> {
+                    boolean inTime = getRunningLoop().time().compareTo(timer.when()) < 0;
+                    getRunningLoop().callSoon(() -> overtaken.setResult(inTime && fired.isDone()));
+                    while (getRunningLoop().time().compareTo(timer.when()) <= 0) {
+                        Thread.onSpinWait();
+                    }
+                };
+                assertFalse(overtaken.await());
+            }
+        });
+    }
+
+    @Test
+    void aTaskMayCloseServersThatThePollHasStillToAcceptFrom() throws Exception {
+        Asyncio.run(() -> {
+            try (Crowd crowd = new Crowd(Sending.OUTSIDE);
+                    Doorways doorways = new Doorways()) {
+                Future<Task<?>> reopening = getRunningLoop().createFuture();
+                crowd.firstHandler = () -> reopening.setResult(doorways.closeAndReopen());
+                crowd.sendAll();
+                doorways.knock();
+                reopening.await().await();
+                crowd.allHeard.await();
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NIO", "EPOLL", "IO_URING"})
+    void soMayAProtocol(IoBackend io) throws Exception {
+        assumeTrue(io.isAvailable());
+        try (Runner runner = new Runner(() -> NettyLoop.create(io))) {
+            runner.run(() -> {
+                try (Doorways doorways = new Doorways()) {
+                    Future<Task<?>> reopening = getRunningLoop().createFuture();
+                    AsyncQueue<Boolean> events = new AsyncQueue<>();
+                    ProtocolFactory<Protocol> closers = () -> new Protocol() {
+                        @Override
+                        public void connectionMade(Transport transport) {
+                            events.putNowait(true);
+                        }
+
+                        @Override
+                        public void dataReceived(byte[] data) {
+                            if (!reopening.isDone()) {
+                                reopening.setResult(doorways.closeAndReopen());
+                            }
+                            events.putNowait(true);
+                        }
+                    };
+                    Server server = getRunningLoop()
+                            .createServer(closers, "127.0.0.1", 0)
+                            .await();
+                    List<SocketChannel> clients = new ArrayList<>();
+                    while (clients.size() < Doorways.COUNT) {
+                        clients.add(doorways.connect(server));
+                        events.get();
+                    }
+                    for (SocketChannel client : clients) {
+                        client.write(ByteBuffer.allocate(1));
+                    }
+                    doorways.knock();
+                    for (int i = 0; i < clients.size(); i++) {
+                        events.get();
+                    }
+                    reopening.await().await();
+                }
+            });
+        }
     }
 
     @Test

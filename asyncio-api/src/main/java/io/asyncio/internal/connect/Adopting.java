@@ -77,6 +77,7 @@ public final class Adopting<P extends Protocol> extends StreamOpening<P> {
         checkUnowned(socket);
         Wire wire = adoption.call();
         adopted = true;
+        scheduler.splitter().noteLocalPeer();
         establish(new StreamTransport(scheduler, wire, settings), security);
     }
 

@@ -462,6 +462,12 @@ public final class Scheduler {
         });
     }
 
+    /** As {@link #soon}, and not before the poll that may be under way has returned. */
+    public void afterPoll(Runnable work) {
+        splitter.pollEnded();
+        soon(work);
+    }
+
     /** Runs {@code work} after {@code delay}, unless the result is {@linkplain #cancel cancelled}. */
     public Timer after(Duration delay, Runnable work) {
         Timer timer = new Timer(Clock.plus(now(), delay)) {
@@ -579,6 +585,8 @@ public final class Scheduler {
     /** From a poll, between two sockets and with no code but the library's part-way: perhaps runs the next pass. */
     public void splitPollIfDue() {
         if (splitter.takeSplit() && isBetweenCallbacks() && !isTimerDue() && !stopping && ruin == null) {
+            // Timers that fall due from here on belong to a later pass than this one.
+            serialAtWait = 0;
             finishBatch();
             runReady();
             splitter.pollBegins(hasWork());

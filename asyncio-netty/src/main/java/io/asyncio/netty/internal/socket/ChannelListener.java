@@ -15,6 +15,7 @@ import io.netty.channel.ServerChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.concurrent.Executor;
 
 /** The one handler of a listening channel. */
 final class ChannelListener extends ChannelInboundHandlerAdapter implements Listener {
@@ -23,13 +24,21 @@ final class ChannelListener extends ChannelInboundHandlerAdapter implements List
     private final Sockets sockets;
     private final ServerOptions options;
     private final Owner owner;
+    private final Executor afterPoll;
 
-    ChannelListener(ServerChannel channel, SocketAddress wanted, Sockets sockets, ServerOptions options, Owner owner) {
+    ChannelListener(
+            ServerChannel channel,
+            SocketAddress wanted,
+            Sockets sockets,
+            ServerOptions options,
+            Owner owner,
+            Executor afterPoll) {
         this.channel = channel;
         this.wanted = wanted;
         this.sockets = sockets;
         this.options = options;
         this.owner = owner;
+        this.afterPoll = afterPoll;
     }
 
     @Override
@@ -48,7 +57,7 @@ final class ChannelListener extends ChannelInboundHandlerAdapter implements List
 
     @Override
     public void close() {
-        sockets.closeListener(channel);
+        sockets.closeListener(channel, afterPoll);
     }
 
     @Override

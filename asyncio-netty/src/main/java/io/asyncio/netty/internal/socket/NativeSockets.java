@@ -6,6 +6,7 @@ import io.netty.channel.ServerChannel;
 import io.netty.channel.unix.UnixChannelOption;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.util.concurrent.Executor;
 
 /** What Netty's native transports share. */
 abstract class NativeSockets implements Sockets {
@@ -15,7 +16,7 @@ abstract class NativeSockets implements Sockets {
     }
 
     @Override
-    public void closeListener(ServerChannel listener) {
+    public void closeListener(ServerChannel listener, Executor afterPoll) {
         listener.close();
     }
 

@@ -241,7 +241,8 @@ public final class NettyNetwork implements Network {
 
     private Listener register(ServerChannel channel, SocketAddress local, ServerOptions options, Listener.Owner owner)
             throws IOException {
-        ChannelListener listener = new ChannelListener(channel, local, sockets(), options, owner);
+        ChannelListener listener =
+                new ChannelListener(channel, local, sockets(), options, owner, kit.scheduler()::afterPoll);
         prepare(channel, () -> {
             // The window's scale is settled before a connection is accepted.
             if (options.socketOptions().get(StandardSocketOptions.SO_RCVBUF) instanceof Integer size) {

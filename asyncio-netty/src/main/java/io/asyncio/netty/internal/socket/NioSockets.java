@@ -21,6 +21,7 @@ import java.net.UnixDomainSocketAddress;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
+import java.util.concurrent.Executor;
 
 /** Channels on the JDK's selector. */
 final class NioSockets implements Sockets {
@@ -59,9 +60,9 @@ final class NioSockets implements Sockets {
     }
 
     @Override
-    public void closeListener(ServerChannel listener) {
+    public void closeListener(ServerChannel listener, Executor afterPoll) {
         if (listener instanceof Acceptor tcp) {
-            tcp.closeNow();
+            tcp.closeNow(afterPoll);
         } else {
             listener.close();
         }
@@ -110,14 +111,24 @@ final class NioSockets implements Sockets {
             super(channel);
         }
 
-        /** The JDK closes a registered socket only in the next select. This one leaves Netty's selected keys alone. */
+        /** The JDK closes a registered socket only in the next select. */
         @SuppressWarnings("deprecation") // selectionKey is the one way to the selector that 4.1 has too.
-        void closeNow() {
+        void closeNow(Executor afterPoll) {
             if (!isOpen()) {
                 return;
             }
             Selector selector = selectionKey().selector();
             close();
+            // A select would take these out of the set while Netty goes through it. Netty's own kind of set has gaps.
+            if (selector.selectedKeys().stream().anyMatch(key -> key != null && !key.isValid())) {
+                afterPoll.execute(() -> dropClosed(selector));
+            } else {
+                dropClosed(selector);
+            }
+        }
+
+        /** This kind of select adds nothing to the selected keys. */
+        private static void dropClosed(Selector selector) {
             try {
                 selector.selectNow(ready -> {});
             } catch (IOException e) {

@@ -14,6 +14,7 @@ import java.net.Inet6Address;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
 import java.net.UnixDomainSocketAddress;
+import java.util.concurrent.Executor;
 
 /**
  * Makes the channels of one kind of Netty I/O. A socket has the family of its address: left to choose, both the JDK
@@ -51,8 +52,8 @@ interface Sockets {
         return loop;
     }
 
-    /** Closes a listener so that its address is free on return, not only after the loop's next poll. */
-    void closeListener(ServerChannel listener);
+    /** Closes a listener so that its address is free on return, or else once what it gives {@code afterPoll} has run. */
+    void closeListener(ServerChannel listener, Executor afterPoll);
 
     static Sockets of(EventLoop loop) {
         if (runsOn(loop, "nio.Nio")) {

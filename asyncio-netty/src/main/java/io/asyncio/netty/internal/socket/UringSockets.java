@@ -17,6 +17,7 @@ import io.netty.channel.uring.IoUringSocketChannel;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
+import java.util.concurrent.Executor;
 
 /** Channels on io_uring. */
 final class UringSockets extends NativeSockets {
@@ -63,7 +64,7 @@ final class UringSockets extends NativeSockets {
 
     /** The close waits for the pending accept to be cancelled, but a shutdown stops the listening at once. */
     @Override
-    public void closeListener(ServerChannel listener) {
+    public void closeListener(ServerChannel listener, Executor afterPoll) {
         try {
             if (listener.isActive() && ((UnixChannel) listener).fd() instanceof Socket socket) {
                 socket.shutdown(true, false);
