@@ -94,7 +94,6 @@ def echo(settings: Settings) -> None:
 
 def large(settings: Settings) -> None:
     contenders = beside_netty(settings, "nio", [style for style in INTERFACES if style != "embedded"])
-    contenders.append(Contender("bare tasks, nio", settings.jvm("BareTasks"), "Netty, nio"))
     contenders += pythons(settings, "uvloop", ["protocol", "streams"])
     contenders += pythons(settings, "asyncio", ["protocol", "streams", "sockets"])
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)
