@@ -131,9 +131,9 @@ public final class Runner implements AutoCloseable {
     }
 
     /**
-     * Cancels the remaining tasks and waits for them, flushes and closes every transport and server, waits up to five
-     * minutes for the default executor, and closes the loop. After an interrupt, the transports and the executor get
-     * three seconds each.
+     * Cancels the remaining tasks and waits for them, gives callbacks four more iterations, flushes and closes every
+     * transport and server, waits up to five minutes for the default executor, and closes the loop. After an interrupt,
+     * the transports and the executor get three seconds each.
      */
     @Override
     public void close() {

@@ -584,10 +584,13 @@ public final class Scheduler {
 
     /** From a poll, between two sockets and with no code but the library's part-way: perhaps runs the next pass. */
     public void splitPollIfDue() {
-        if (splitter.takeSplit() && isBetweenCallbacks() && !isTimerDue() && !stopping && ruin == null) {
+        if (!splitter.takeSplit() || !isBetweenCallbacks()) {
+            return;
+        }
+        finishBatch();
+        if (!isTimerDue() && !stopping && ruin == null) {
             // Timers that fall due from here on belong to a later pass than this one.
             serialAtWait = 0;
-            finishBatch();
             runReady();
             splitter.pollBegins(hasWork());
         }
