@@ -2,6 +2,7 @@ package io.asyncio.netty.internal.loop;
 
 import io.asyncio.internal.scheduler.Driver;
 import io.asyncio.internal.scheduler.Foreign;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.util.concurrent.Future;
 import io.netty.util.concurrent.FutureListener;
@@ -11,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 /** A driver whose thread is that of a Netty loop. */
 public interface NettyDriver extends Driver {
     io.netty.channel.EventLoop netty();
+
+    /** {@code channel} has been told to end. A driver that owns its Netty loop keeps that running until it has. */
+    default void expectClose(Channel channel) {}
 
     @Override
     default <T extends @Nullable Object> @Nullable Foreign<T> adapt(java.util.concurrent.Future<T> future) {

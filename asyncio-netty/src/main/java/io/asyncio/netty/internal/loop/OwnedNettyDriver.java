@@ -4,6 +4,7 @@ import io.asyncio.internal.baton.TaskThreads;
 import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.OwnedDriver;
 import io.asyncio.internal.scheduler.Variables;
+import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 import io.netty.channel.IoHandlerFactory;
 import io.netty.channel.ManualIoEventLoop;
@@ -22,7 +23,10 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
     /** The fewest events that fill a poll on any system. */
     private static final int FULL_POLL = 256;
 
+    private static final long LONGEST_WAIT_FOR_CLOSES = TimeUnit.SECONDS.toNanos(1);
+
     private final ManualIoEventLoop netty;
+    private int closing;
 
     private OwnedNettyDriver(IoHandlerFactory handlers, boolean isNative) {
         // A native poll would hold on to a virtual thread's carrier.
@@ -89,8 +93,20 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
     }
 
     @Override
+    public void expectClose(Channel channel) {
+        if (!channel.closeFuture().isDone()) {
+            closing++;
+            channel.closeFuture().addListener(closed -> closing--);
+        }
+    }
+
+    @Override
     protected void release() {
         poll(0);
+        // io_uring closes a socket only once its reads and writes have returned, and Netty's shutdown does not wait.
+        for (long began = System.nanoTime(); closing > 0 && System.nanoTime() - began < LONGEST_WAIT_FOR_CLOSES; ) {
+            poll(TimeUnit.MILLISECONDS.toNanos(1));
+        }
         netty.shutdownGracefully(0, 0, TimeUnit.SECONDS);
         while (!netty.isTerminated()) {
             netty.runNow();

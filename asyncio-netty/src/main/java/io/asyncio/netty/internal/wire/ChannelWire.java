@@ -351,6 +351,9 @@ public final class ChannelWire implements Wire {
             // A context that was removed does not know of the closer.
             (ctx.isRemoved() ? ctx.channel() : ctx).close();
         }
+        if (!hosted) {
+            kit.expectClose(ctx.channel());
+        }
     }
 
     /** The transport has left, and the channel goes on as it was. */

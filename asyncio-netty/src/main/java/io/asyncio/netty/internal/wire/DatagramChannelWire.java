@@ -109,6 +109,7 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
     public void end(Ending how, boolean peerIsSending) {
         if (how != Ending.LEAVE) {
             ctx.close();
+            kit.expectClose(ctx.channel());
         }
     }
 

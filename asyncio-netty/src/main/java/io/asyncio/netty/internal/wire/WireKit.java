@@ -9,8 +9,10 @@ import io.asyncio.net.Protocol;
 import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.buffer.SpareBuffer;
 import io.asyncio.netty.internal.buffer.Staging;
+import io.asyncio.netty.internal.loop.NettyDriver;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
 
 /** What the wires of one loop share. */
@@ -55,6 +57,12 @@ public final class WireKit {
     ByteBuf lendForWrite(ByteBufAllocator allocator, int size) {
         ByteBuf spare = spareForWrites.lend(allocator, size);
         return spare != null ? spare : allocator.ioBuffer(size);
+    }
+
+    void expectClose(Channel channel) {
+        if (scheduler.driver() instanceof NettyDriver driver) {
+            driver.expectClose(channel);
+        }
     }
 
     boolean isOnHostsLoop() {
