@@ -31,7 +31,8 @@ public interface Server extends AutoCloseable {
 
     /**
      * Stops listening and frees the port. Accepted connections go on. It never suspends or throws. For a group's
-     * server, called on another loop, the port is free a moment later.
+     * server, called on another loop, the port is free a moment later. On a busy NIO loop it may be free only in the next
+     * iteration, which is early enough for a new server of that loop.
      */
     @Override
     void close();

@@ -65,6 +65,7 @@ public final class ReadBuffer {
 
     void add(Chunk chunk, BlockPool blocks) {
         int count = chunk.remaining();
+        // A chunk that is an array already gives it up without a copy.
         if (size() > 0 || (count > BlockPool.BLOCK_SIZE && chunk instanceof ArrayChunk)) {
             add(chunk.takeAll());
             return;
