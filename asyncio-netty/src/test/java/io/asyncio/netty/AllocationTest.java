@@ -46,6 +46,14 @@ final class AllocationTest {
     private static final int CROWD = 500;
     private static final int PIPELINE = 32;
 
+    private static final List<String> STEADY = List.of(
+            "-XX:TieredStopAtLevel=1",
+            "-Dio.netty.leakDetection.level=disabled",
+            // While a task's loop is interpreted, the JDK may give it a new stack at every suspension.
+            "-XX:Tier3BackEdgeThreshold=1000",
+            // With a second carrier, the JDK's garbage depends on which of the two is faster.
+            "-Djdk.virtualThreadScheduler.parallelism=1");
+
     @ParameterizedTest
     @CsvSource({
         "switch, 100",
@@ -56,14 +64,13 @@ final class AllocationTest {
         "buffered, 200",
         "stream, 1500",
         "readInto, 480",
-        "readIntoLarge, 1000",
-        "crowd, 480",
+        "readIntoLarge, 800",
+        "crowd, 400",
         "transfer, 220",
         "messages, 270"
     })
     void staysWithinItsBudget(String work, long budget) throws Exception {
-        try (ChildJvm jvm = ChildJvm.start(
-                List.of("-XX:TieredStopAtLevel=1", "-Dio.netty.leakDetection.level=disabled"), Counter.class, work)) {
+        try (ChildJvm jvm = ChildJvm.start(STEADY, Counter.class, work)) {
             assertEquals(0, jvm.awaitExit(), jvm.output());
             long bytes = Long.parseLong(
                     jvm.output().lines().reduce((first, last) -> last).orElseThrow());
