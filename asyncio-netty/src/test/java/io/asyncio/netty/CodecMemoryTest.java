@@ -11,6 +11,7 @@ import io.asyncio.contract.Steps;
 import io.asyncio.net.Server;
 import io.asyncio.support.ChildJvm;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
@@ -30,7 +31,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The memory budget counts what decoders hold, and nothing that they have let go, in a JVM with little of it. */
 final class CodecMemoryTest {
     @ParameterizedTest
-    @ValueSource(strings = {"partialFrames", "partialBodies", "heartbeats"})
+    @ValueSource(strings = {"partialFrames", "partialBodies", "lingering", "heartbeats"})
     @Tag("B1")
     void aSmallHeapSurvives(String scene) throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of("-Xmx48m"), Scenes.class, scene)) {
@@ -60,6 +61,7 @@ final class CodecMemoryTest {
             switch (arguments[0]) {
                 case "partialFrames" ->
                     flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
+                case "lingering" -> closeOnPartialFrames(1200, line);
                 case "partialBodies" ->
                     flood(
                             300,
@@ -78,6 +80,35 @@ final class CodecMemoryTest {
                                         }
                                     }),
                             () -> Steps.until(() -> heartbeats == 300 * 5, "heartbeats missing"));
+            }
+        }
+
+        /** Each connection is closed with a part of a frame in its decoder, and its client never closes. */
+        private static void closeOnPartialFrames(int clients, String part) throws Exception {
+            List<Socket> sockets = new ArrayList<>();
+            Asyncio.run(() -> {
+                Server server = MessageStream.startServer(
+                        stream -> {
+                            // Two, so that the reads have grown and the part comes with the second.
+                            stream.receive();
+                            stream.receive();
+                            stream.send(Unpooled.wrappedBuffer(Steps.bytes("!")));
+                        },
+                        "127.0.0.1",
+                        0,
+                        Object.class,
+                        () -> List.of(new LineBasedFrameDecoder(1 << 16)));
+                toThread(() -> {
+                    while (sockets.size() < clients) {
+                        Socket socket = new Socket("127.0.0.1", server.port());
+                        sockets.add(socket);
+                        socket.getOutputStream().write(Steps.bytes(part + "\na\n" + part));
+                        assertEquals("!", Steps.text(socket.getInputStream().readAllBytes()));
+                    }
+                });
+            });
+            for (Socket socket : sockets) {
+                socket.close();
             }
         }
 

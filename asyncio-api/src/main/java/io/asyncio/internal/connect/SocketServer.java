@@ -229,10 +229,11 @@ public final class SocketServer implements Server, Listener.Owner, Resources.Res
             connection.refuse();
             if (full && !wasFull) {
                 Log.warn(
-                        "The " + this + " refuses new clients: it has the " + clients.size()
+                        "The " + this + " refuses new clients: it has "
                                 + (capped
-                                        ? " that its option maxConnections allows"
-                                        : " that the heap has room for. Raise -Xmx"),
+                                        ? "the " + clients.size() + " that its option maxConnections allows"
+                                        : clients.size() + ", and the process's open and lingering connections"
+                                                + " leave no room in the heap for more. Raise -Xmx"),
                         null);
             }
             return;

@@ -30,7 +30,7 @@ public final class MemoryBudget {
     /** The part of the total that pipes hold. */
     private static final AtomicLong EXEMPT = new AtomicLong();
 
-    /** What the accepted connections take by being there. */
+    /** What the accepted and the lingering connections take by being there. */
     private static final AtomicLong STANDING = new AtomicLong();
 
     private static final AtomicLong EVICTED = new AtomicLong();
@@ -70,6 +70,11 @@ public final class MemoryBudget {
             return false;
         }
         return true;
+    }
+
+    /** Counts a connection that is there already, and so cannot be refused. */
+    public static void keep(long cost) {
+        STANDING.addAndGet(cost);
     }
 
     public static void dismiss(long cost) {

@@ -356,6 +356,11 @@ public final class ChannelWire implements Wire {
         }
     }
 
+    /** The lingering is over, and the decoders let go. */
+    void noteClosed() {
+        events.progressed();
+    }
+
     /** The transport has left, and the channel goes on as it was. */
     public void leave() {
         sender.leave();
@@ -385,7 +390,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public long inputFootprint() {
-        return receiver.heldByCodecs();
+        return closer == null || closer.isClosed() ? 0 : receiver.heldByCodecs();
     }
 
     @Override

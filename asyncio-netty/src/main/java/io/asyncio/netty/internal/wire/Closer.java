@@ -5,6 +5,7 @@ import io.asyncio.internal.scheduler.Clock;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
+import io.asyncio.internal.transport.MemoryBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -92,6 +93,10 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         return state == State.OPEN;
     }
 
+    boolean isClosed() {
+        return state == State.CLOSED || !channel.isOpen();
+    }
+
     /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
     void awaitLastWords(Duration patience, boolean sending, boolean ended) {
         if (state != State.OPEN) {
@@ -105,8 +110,13 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         deadline = Clock.plus(scheduler.now(), patience);
         timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, this::checkStall);
         scheduler.resources().add(this);
+        // It takes as much of the heap as an idle client, and its server has forgotten it.
+        long cost = MemoryBudget.costOfClient(wire.hasTls());
+        MemoryBudget.keep(cost);
         channel.closeFuture().addListener(closed -> {
             state = State.CLOSED;
+            MemoryBudget.dismiss(cost);
+            wire.noteClosed();
             scheduler.cancel(timer);
             scheduler.resources().remove(this);
         });
