@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from statistics import geometric_mean, median
 
-from harness import SERVER_CORE, in_turn, pinned
+from harness import LOAD_CORE, SERVER_CORE, in_turn, pinned
 from report import Figures, middle, print_notes, print_table, ratio, ratio_and_range, ratios_by_fork
 from settings import Command, Settings
 
@@ -128,6 +128,8 @@ def task_jdks(settings: Settings) -> None:
     runtimes = {
         OURS: settings.jvm("TaskPrograms"),
         "No flag": settings.jvm("TaskPrograms", flags=()),
+        # Here each switch also wakes the JDK's other carrier.
+        "No flag, two cores": ["taskset", "-c", f"{SERVER_CORE},{LOAD_CORE}", *settings.jvm("TaskPrograms", flags=())],
         "JDK 17": settings.jvm("TaskPrograms", flags=(), java=settings.java17),
         CPYTHON: settings.script("task_programs.py"),
     }
