@@ -16,6 +16,7 @@ import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.contract.Recorder;
 import io.asyncio.contract.Steps;
+import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.net.Protocol;
 import io.asyncio.process.Subprocess;
 import io.asyncio.process.SubprocessOptions;
@@ -43,6 +44,7 @@ final class MemoryBudgetTest {
                 "stalledAndSteady",
                 "manyUploads",
                 "idleClients",
+                "unrefusable",
                 "childInput"
             })
     @Tag("B1")
@@ -73,6 +75,7 @@ final class MemoryBudgetTest {
                         case "stalledAndSteady" -> stalledAndSteady();
                         case "manyUploads" -> manyUploads();
                         case "idleClients" -> idleClients();
+                        case "unrefusable" -> unrefusable();
                         default -> childInput();
                     }
                 });
@@ -188,6 +191,18 @@ final class MemoryBudgetTest {
             }
             assertInstanceOf(IOException.class, last.awaitLoss());
             assertFalse(first.transport.isClosing());
+        }
+
+        /** Sockets that no server of ours admitted, such as a host's, linger in any number. */
+        private static void unrefusable() throws Exception {
+            Streams.startServer((reader, writer) -> writer.write(reader.readLine()), HOST, 7);
+            Recorder client = connect(new Recorder());
+            Steps.settle();
+            MemoryBudget.keep(Runtime.getRuntime().maxMemory());
+            client.transport.write(new byte[60_000]);
+            Steps.settle();
+            client.write("\n");
+            client.awaitSize(60_001);
         }
 
         /** More than the hard limit. */

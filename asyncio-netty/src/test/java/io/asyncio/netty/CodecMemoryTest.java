@@ -44,7 +44,7 @@ final class CodecMemoryTest {
                             .filter(line -> line.contains("OutOf"))
                             .findFirst()
                             .orElse(""));
-            assertEquals(!scene.equals("heartbeats"), output.contains("without progress"));
+            assertEquals(scene.startsWith("partial"), output.contains("without progress"));
         }
     }
 

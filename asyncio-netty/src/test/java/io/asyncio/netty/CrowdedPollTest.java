@@ -21,6 +21,7 @@ import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
 import io.asyncio.net.Server;
 import io.asyncio.net.Transport;
+import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
@@ -245,6 +246,54 @@ final class CrowdedPollTest {
                 doorways.knock();
                 reopening.await().await();
                 crowd.allHeard.await();
+            }
+        });
+    }
+
+    @Test
+    void soMayACallbackThatEndsTheFirstPartOfThePoll() throws Exception {
+        Asyncio.run(() -> {
+            try (Crowd crowd = new Crowd(Sending.OUTSIDE);
+                    Doorways doorways = new Doorways()) {
+                Future<Task<?>> reopening = getRunningLoop().createFuture();
+                AsyncQueue<Transport> accepted = new AsyncQueue<>();
+                Transport[] paused = {null};
+                ProtocolFactory<Protocol> resumers = () -> new Protocol() {
+                    @Override
+                    public void connectionMade(Transport transport) {
+                        accepted.putNowait(transport);
+                    }
+
+                    @Override
+                    public void dataReceived(byte[] data) {
+                        paused[0].setWriteBufferLimits(new WriteBufferLimits(1 << 30, 1 << 30));
+                    }
+
+                    @Override
+                    public void resumeWriting() {
+                        if (paused[0].writeBufferLimits().low() == 1 << 30) {
+                            reopening.setResult(doorways.closeAndReopen());
+                        }
+                    }
+                };
+                Server server =
+                        getRunningLoop().createServer(resumers, "127.0.0.1", 0).await();
+                doorways.connect(server);
+                paused[0] = accepted.get();
+                paused[0].write(new byte[16 << 20]);
+                List<SocketChannel> clients = new ArrayList<>();
+                while (clients.size() < Doorways.COUNT) {
+                    clients.add(doorways.connect(server));
+                    accepted.get();
+                }
+                for (SocketChannel client : clients) {
+                    client.write(ByteBuffer.allocate(1));
+                }
+                crowd.sendAll();
+                doorways.knock();
+                reopening.await().await();
+                crowd.allHeard.await();
+                paused[0].abort();
             }
         });
     }

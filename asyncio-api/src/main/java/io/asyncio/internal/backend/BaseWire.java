@@ -22,7 +22,7 @@ public interface BaseWire {
         return inFlight();
     }
 
-    /** The input that codecs have gathered and not passed on, as far as can be told. None once it is closed. */
+    /** The input that codecs have gathered and not passed on, as far as can be told. */
     default long inputFootprint() {
         return 0;
     }

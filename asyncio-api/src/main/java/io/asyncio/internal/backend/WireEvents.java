@@ -21,7 +21,7 @@ public interface WireEvents {
     /** The peer ended its output: in good order, or else with a {@code flaw} that makes it a cut. */
     void inputEnded(@Nullable IOException flaw);
 
-    /** What the wire holds has changed: the kernel took output, or a codec kept input or let it go. */
+    /** What the wire holds has changed: the kernel took output, or a codec kept input. */
     void progressed();
 
     /** Output was lost. */

@@ -35,9 +35,13 @@ public final class PollSplitter {
         splits = false;
     }
 
+    public boolean isDue() {
+        return splits && waiting >= CACHED_BYTES;
+    }
+
     /** True at most once, until the rest of the poll {@linkplain #pollBegins begins}. */
     public boolean takeSplit() {
-        boolean due = splits && waiting >= CACHED_BYTES;
+        boolean due = isDue();
         splits &= !due;
         return due;
     }

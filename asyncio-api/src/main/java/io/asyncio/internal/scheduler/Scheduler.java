@@ -584,11 +584,12 @@ public final class Scheduler {
 
     /** From a poll, between two sockets and with no code but the library's part-way: perhaps runs the next pass. */
     public void splitPollIfDue() {
-        if (!splitter.takeSplit() || !isBetweenCallbacks()) {
+        if (!splitter.isDue() || !isBetweenCallbacks()) {
             return;
         }
         finishBatch();
-        if (!isTimerDue() && !stopping && ruin == null) {
+        // Only now, since the batch's last callbacks may have asked for the poll to end first.
+        if (splitter.takeSplit() && !isTimerDue() && !stopping && ruin == null) {
             // Timers that fall due from here on belong to a later pass than this one.
             serialAtWait = 0;
             runReady();

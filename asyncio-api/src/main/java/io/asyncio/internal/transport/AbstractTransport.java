@@ -312,10 +312,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     @Override
     public final void progressed() {
-        if (phase == Phase.LOST) {
-            // At once, since the loop may never run again.
-            updateAccount();
-        } else if (phase != Phase.OPEN
+        if (phase != Phase.OPEN
                 || writingPaused
                 || canPush()
                 || account != null
@@ -337,12 +334,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     final long inputFootprint() {
         // What a handler has not read outlasts the connection, and is let go with the handler.
         long unread = hasEnded() && handler == InputHolder.Handler.NONE ? 0 : heldForTasks;
-        return unread + (hasEnded() ? lingeringFootprint() : inbound.footprint() + wire().inputFootprint());
-    }
-
-    /** A wire that is ended in good order lingers, and its decoders keep what they have until it closes. */
-    private long lingeringFootprint() {
-        return ending == Ending.END ? wire().inputFootprint() : 0;
+        return hasEnded() ? unread : unread + inbound.footprint() + wire().inputFootprint();
     }
 
     /** Whether only more input can free the input that it holds. */
@@ -378,8 +370,6 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         Log.warn(String.valueOf(loss.getMessage()), null);
         if (!hasEnded()) {
             end(Ending.CUT, loss);
-        } else if (lingeringFootprint() > 0) {
-            wire().abort();
         }
         takeUndelivered().forEach(Arrival::discard);
         if (holder != null) {

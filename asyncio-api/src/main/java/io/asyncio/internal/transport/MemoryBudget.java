@@ -21,6 +21,8 @@ public final class MemoryBudget {
     private static final long PLAIN_COST = 5 * 1024;
 
     private static final long TLS_COST = 24 * 1024;
+    private static final long MOST_STANDING = HEAP / 8 * 5;
+
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
@@ -65,7 +67,7 @@ public final class MemoryBudget {
 
     /** Counts a new client, unless idle clients alone would then take too much of the heap. */
     public static boolean admit(long cost) {
-        if (STANDING.addAndGet(cost) > HEAP / 8 * 5) {
+        if (STANDING.addAndGet(cost) > MOST_STANDING) {
             dismiss(cost);
             return false;
         }
@@ -119,7 +121,9 @@ public final class MemoryBudget {
 
     /** Past the hard limit, cuts those that have gone longest without progress. {@code grown} has just grown. */
     static void enforce(Account grown) {
-        long hardLimit = Math.min(2 * LIMIT, Math.max(HEAP / 4 * 3, 2 * LIMIT) - STANDING.get());
+        // Those that nobody could refuse must not leave the others with nothing.
+        long standing = Math.min(STANDING.get(), MOST_STANDING);
+        long hardLimit = Math.min(2 * LIMIT, Math.max(HEAP / 4 * 3, 2 * LIMIT) - standing);
         while (TOTAL.get() - EXEMPT.get() > hardLimit) {
             Account stalest = null;
             for (Account each : CANDIDATES) {

@@ -27,7 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A {@link Protocol} on a host's stream channel. */
 public final class StreamGuest implements Guest {
-    private final Protocol protocol;
+    /** Until it arrives. */
+    private @Nullable Protocol waiting;
+
     private @Nullable StreamTransport transport;
     private @Nullable ReadAllocator allocator;
     private boolean hostAutoRead;
@@ -35,7 +37,7 @@ public final class StreamGuest implements Guest {
     private boolean hostHalfClosure;
 
     public StreamGuest(Protocol protocol) {
-        this.protocol = requireNonNull(protocol, "protocol");
+        this.waiting = requireNonNull(protocol, "protocol");
     }
 
     @Override
@@ -48,6 +50,8 @@ public final class StreamGuest implements Guest {
     @Override
     public ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header)
             throws Exception {
+        Protocol protocol = requireNonNull(waiting);
+        waiting = null;
         if (ctx.channel() instanceof DatagramChannel) {
             throw new IllegalStateException(protocol.getClass().getName() + " is for streams, but " + ctx.channel()
                     + " carries datagrams; give ProtocolHandler a DatagramProtocol");
@@ -72,6 +76,11 @@ public final class StreamGuest implements Guest {
         made.open(protocol);
         made.startReading();
         return wire.handler();
+    }
+
+    @Override
+    public void channelEnded() {
+        transport = null;
     }
 
     @Override

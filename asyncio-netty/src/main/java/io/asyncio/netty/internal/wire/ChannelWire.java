@@ -334,7 +334,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void end(Ending how, boolean peerIsSending) {
-        if (how == Ending.LEAVE || !ctx.channel().isOpen()) {
+        if (how == Ending.LEAVE || !ctx.channel().isOpen() || (closer != null && closer.hasEndedHandlers())) {
             return;
         }
         if (events == null) {
@@ -356,9 +356,11 @@ public final class ChannelWire implements Wire {
         }
     }
 
-    /** The lingering is over, and the decoders let go. */
-    void noteClosed() {
-        events.progressed();
+    /** The transport has ended, and the socket may go on for long. */
+    void forgetTransport() {
+        events = NoTransport.INSTANCE;
+        sender.forgetTransport();
+        receiver.forgetTransport();
     }
 
     /** The transport has left, and the channel goes on as it was. */
@@ -390,7 +392,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public long inputFootprint() {
-        return closer == null || closer.isClosed() ? 0 : receiver.heldByCodecs();
+        return receiver.heldByCodecs();
     }
 
     @Override

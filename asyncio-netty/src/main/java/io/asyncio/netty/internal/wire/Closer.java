@@ -66,6 +66,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     private boolean peerIsSending;
     private boolean peerHasEnded;
     private boolean hurried;
+    private boolean handlersEnded;
+    private boolean endingHandlers;
 
     Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
         this.wire = wire;
@@ -93,8 +95,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         return state == State.OPEN;
     }
 
-    boolean isClosed() {
-        return state == State.CLOSED || !channel.isOpen();
+    /** Whether the handlers have been told that the channel is inactive. How it ends is then no longer theirs to say. */
+    boolean hasEndedHandlers() {
+        return handlersEnded;
     }
 
     /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
@@ -116,7 +119,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         channel.closeFuture().addListener(closed -> {
             state = State.CLOSED;
             MemoryBudget.dismiss(cost);
-            wire.noteClosed();
             scheduler.cancel(timer);
             scheduler.resources().remove(this);
         });
@@ -224,6 +226,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         } else if (state == State.LAST_WORDS) {
             flushLastWords();
         } else if (state == State.LINGERING
+                && !endingHandlers
                 && scheduler.now() > Clock.plus(deadline, GLANCE.minus(Wire.LINGER_LIMIT))) {
             // Later than an echo of our own close, so it is the host, which will not wait.
             closeNow(false);
@@ -234,12 +237,36 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         state = State.FLUSHING;
         if (http2 != null) {
             sendEnd();
+        } else {
+            // Not at once, since a handler may be in the middle of a read.
+            scheduler.soon(this::endHandlersEarly);
         }
         ctx.flush();
         if (sender.hasUnsent()) {
             lastWrite = ctx.writeAndFlush(Unpooled.EMPTY_BUFFER);
         }
         (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
+    }
+
+    /** They have had their last word and get no more input, so they are to free their memory now, as at a plain close. */
+    private void endHandlersEarly() {
+        if (state != State.CLOSED && !ctx.isRemoved()) {
+            wire.forgetTransport();
+            endHandlers();
+        }
+    }
+
+    private void endHandlers() {
+        if (handlersEnded) {
+            return;
+        }
+        handlersEnded = true;
+        endingHandlers = true;
+        try {
+            ctx.fireChannelInactive();
+        } finally {
+            endingHandlers = false;
+        }
     }
 
     private void checkStall() {
@@ -368,6 +395,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     public void channelInactive(ChannelHandlerContext unused) {
         encoding.sendBatch(false);
         receiver.beforeDecodersEnd();
-        ctx.fireChannelInactive();
+        endHandlers();
     }
 }

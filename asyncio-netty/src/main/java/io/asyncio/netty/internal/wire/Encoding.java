@@ -1,7 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Outbox;
-import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
@@ -30,7 +29,6 @@ final class Encoding {
 
     private final Sender sender;
     private final ChannelHandlerContext ctx;
-    private final WireEvents events;
     private boolean underWay;
     private boolean unflushed;
 
@@ -41,10 +39,9 @@ final class Encoding {
     private @Nullable Batch batch;
     private int lastBatchSize;
 
-    Encoding(Sender sender, ChannelHandlerContext ctx, WireEvents events) {
+    Encoding(Sender sender, ChannelHandlerContext ctx) {
         this.sender = sender;
         this.ctx = ctx;
-        this.events = events;
     }
 
     // At the wire's end of the pipeline
@@ -124,7 +121,7 @@ final class Encoding {
     private void checkNotRefused(Object message, @Nullable Throwable failure) {
         if (failure != null && !(SocketFailures.normalise(failure) instanceof IOException)) {
             throw new IllegalArgumentException(
-                    "The codecs of " + events + " cannot encode this "
+                    "The codecs of " + sender.events() + " cannot encode this "
                             + message.getClass().getName() + ": " + failure.getMessage(),
                     failure);
         }

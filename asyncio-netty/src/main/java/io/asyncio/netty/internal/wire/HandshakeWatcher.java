@@ -23,7 +23,7 @@ final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
 
     private final Supplier<Closer> closer;
     private final SslHandler tls;
-    private final Consumer<@Nullable Throwable> done;
+    private Consumer<@Nullable Throwable> done;
     private boolean failed;
 
     HandshakeWatcher(Supplier<Closer> closer, SslHandler tls, Consumer<@Nullable Throwable> done) {
@@ -90,5 +90,7 @@ final class HandshakeWatcher extends ChannelInboundHandlerAdapter {
         } else {
             done.accept(cause instanceof ClosedChannelException ? peerLeft() : SocketFailures.normalise(cause));
         }
+        // The socket may linger, and is not to keep the transport alive.
+        done = echo -> {};
     }
 }

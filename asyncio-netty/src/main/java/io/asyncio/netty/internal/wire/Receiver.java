@@ -111,6 +111,11 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
+    void forgetTransport() {
+        events = NoTransport.INSTANCE;
+        eventTaker = eventTaker == null ? null : event -> {};
+    }
+
     boolean takesMessages() {
         return eventTaker != null;
     }

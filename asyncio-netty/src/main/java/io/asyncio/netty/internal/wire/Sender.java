@@ -35,11 +35,11 @@ final class Sender {
     private final ChannelPipeline pipeline;
     private final Channel.Unsafe socket;
     private final WireKit kit;
-    private final WireEvents events;
     private final @Nullable HostEpoll epollRepair;
     private final @Nullable Outlet outlet;
     private final boolean sendsLater;
     private final boolean blocks;
+    private WireEvents events;
     private boolean shared;
 
     /** Whether the pipeline is sure to have no other handler, which spares a look at it. */
@@ -70,6 +70,14 @@ final class Sender {
         this.blocks = UringBlocking.blocks(ctx.channel());
         this.alone = epollRepair == null;
         this.guards = kit.isOnHostsLoop();
+    }
+
+    WireEvents events() {
+        return events;
+    }
+
+    void forgetTransport() {
+        events = NoTransport.INSTANCE;
     }
 
     /** Code outside the library has the channel. */
@@ -330,7 +338,7 @@ final class Sender {
 
     /** Made at the first call, since a plain connection has no need of it. */
     Encoding encoding() {
-        encoding = encoding != null ? encoding : new Encoding(this, ctx, events);
+        encoding = encoding != null ? encoding : new Encoding(this, ctx);
         return encoding;
     }
 
