@@ -127,7 +127,6 @@ public sealed class ProtocolHandler extends ChannelDuplexHandler permits Message
     private void tellInactive(ChannelHandlerContext ctx) {
         if (wire != null && !inactive) {
             inactive = true;
-            guest.channelEnded();
             try {
                 wire.channelInactive(ctx);
             } catch (Exception failure) {

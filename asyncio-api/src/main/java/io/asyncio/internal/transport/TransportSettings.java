@@ -48,6 +48,10 @@ public record TransportSettings(
         return new TransportSettings(Origin.ACCEPTED, options.stallTimeout(), whenLost, null);
     }
 
+    public TransportSettings withWhenLost(Runnable action) {
+        return new TransportSettings(origin, stallTimeout, action, dialled);
+    }
+
     public SSLEngine newEngine(Tls tls) {
         return dialled instanceof InetSocketAddress inet
                 ? tls.newEngine(inet.getHostString(), inet.getPort())

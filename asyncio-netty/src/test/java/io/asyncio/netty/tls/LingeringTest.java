@@ -7,12 +7,15 @@ import static io.asyncio.netty.tls.TlsKit.blockingClient;
 import static io.asyncio.netty.tls.TlsKit.channelOf;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
+import static io.netty.handler.codec.http.HttpResponseStatus.OK;
+import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.contract.Steps;
+import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
 import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
@@ -21,16 +24,21 @@ import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.LineBasedFrameDecoder;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -97,18 +105,18 @@ final class LingeringTest {
                 MessageStream.startServer(
                                 session, "127.0.0.1", 0, ByteBuf.class, () -> List.of(new LineBasedFrameDecoder(99)))
                         .port();
-            case HOSTED -> host(handler);
+            case HOSTED -> host(new StreamHandler(handler));
         };
     }
 
-    private static int host(ClientHandler handler, ChannelInboundHandlerAdapter... ahead) throws Exception {
+    private static int host(ChannelHandler... handlers) throws Exception {
         var bound = new ServerBootstrap()
                 .group(NettyLoop.running().netty())
                 .channel(NioServerSocketChannel.class)
                 .childHandler(new ChannelInitializer<>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(ahead).addLast(new StreamHandler(handler));
+                        channel.pipeline().addLast(handlers);
                     }
                 })
                 .bind("127.0.0.1", 0);
@@ -117,33 +125,39 @@ final class LingeringTest {
     }
 
     @Test
-    void handlersHearOnceOfTheEndAndCannotCutTheLingeringShortThen() throws Exception {
+    void aHalfReceivedRequestIsFreed() throws Exception {
         run(() -> {
-            Future<Channel> inactive = getRunningLoop().createFuture();
-            int[] told = {0};
-            var upset = new ChannelInboundHandlerAdapter() {
+            Future<Channel> closing = getRunningLoop().createFuture();
+            List<ByteBuf> input = new ArrayList<>();
+            var watcher = new ChannelInboundHandlerAdapter() {
                 @Override
-                public void channelInactive(ChannelHandlerContext ctx) throws Exception {
-                    told[0]++;
-                    inactive.trySetResult(ctx.channel());
-                    // Longer than a close may take to pass for an echo.
-                    for (long began = System.nanoTime();
-                            System.nanoTime() - began < Duration.ofMillis(20).toNanos(); ) {
-                        Thread.onSpinWait();
-                    }
-                    ctx.close();
-                    throw new IOException("a part of a message was left");
+                public void channelRead(ChannelHandlerContext ctx, Object message) {
+                    // Unpooled, so that nothing else can take it up again.
+                    input.add(Unpooled.copiedBuffer((ByteBuf) message));
+                    ((ByteBuf) message).release();
+                    ctx.fireChannelRead(input.get(input.size() - 1));
                 }
             };
-            Channel channel;
-            try (Socket socket = new Socket("127.0.0.1", host((reader, writer) -> writer.write("bye"), upset))) {
-                channel = inactive.await();
+            MessageStream.Session<FullHttpRequest, Object> session = stream -> {
+                stream.receive();
+                stream.send(new DefaultFullHttpResponse(HTTP_1_1, OK));
+                closing.setResult(stream.channel());
+            };
+            int port = host(
+                    watcher,
+                    new HttpServerCodec(),
+                    new HttpObjectAggregator(1000),
+                    new MessageHandler(FullHttpRequest.class, session));
+            try (Socket socket = new Socket("127.0.0.1", port)) {
+                socket.getOutputStream()
+                        .write(Steps.bytes("GET / HTTP/1.1\r\n\r\nPUT / HTTP/1.1\r\nContent-Length: 99\r\n\r\npart"));
+                Channel channel = closing.await();
+                assertTrue(Steps.text(toThread(() -> socket.getInputStream().readAllBytes()))
+                        .startsWith("HTTP/1.1 200"));
                 Steps.settle();
-                assertTrue(channel.isOpen(), "the lingering was cut short");
-                assertEquals("bye", Steps.text(socket.getInputStream().readAllBytes()));
+                assertEquals(List.of(0), input.stream().map(ByteBuf::refCnt).toList());
+                assertTrue(channel.isOpen(), "it was freed only when the socket closed");
             }
-            Steps.until(() -> !channel.isRegistered(), channel);
-            assertEquals(1, told[0]);
         });
     }
 }

@@ -10,6 +10,7 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.CombinedChannelDuplexHandler;
 import io.netty.handler.codec.ByteToMessageCodec;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.MessageAggregator;
 import io.netty.handler.codec.MessageToMessageDecoder;
 import io.netty.util.ReferenceCountUtil;
 import java.lang.reflect.Field;
@@ -49,7 +50,13 @@ public final class CodecMemory {
         }
     };
 
-    private record Place(Object decoder, Field field) {}
+    private record Place(Object decoder, Field field) {
+        /** Netty's own two, which are null between messages and own what they hold. */
+        boolean mayBeEmptied() {
+            return field.getDeclaringClass() == ByteToMessageDecoder.class
+                    || field.getDeclaringClass() == MessageAggregator.class;
+        }
+    }
 
     private final List<Place> places = new ArrayList<>();
     private long sinceLook;
@@ -68,6 +75,33 @@ public final class CodecMemory {
             pipeline.forEach(entry -> search(entry.getValue()));
         }
         sinceLook = 0;
+        return held();
+    }
+
+    /** Between reads, once no more input will come: frees what it can of that memory, and returns the rest. */
+    public static long drop(ChannelPipeline pipeline) {
+        CodecMemory memory = new CodecMemory();
+        pipeline.forEach(entry -> {
+            int known = memory.places.size();
+            memory.search(entry.getValue());
+            if (pipeline.context(entry.getValue()).executor().inEventLoop()) {
+                memory.places.stream().skip(known).filter(Place::mayBeEmptied).forEach(CodecMemory::empty);
+            }
+        });
+        return memory.held();
+    }
+
+    private static void empty(Place place) {
+        Object value = read(place.decoder, place.field);
+        try {
+            place.field.set(place.decoder, null);
+        } catch (IllegalAccessException impossible) {
+            throw new LinkageError(place.field + " was made accessible", impossible);
+        }
+        ReferenceCountUtil.release(value);
+    }
+
+    private long held() {
         long held = 0;
         for (Place place : places) {
             Object value = read(place.decoder, place.field);

@@ -15,9 +15,6 @@ public interface Guest {
     /** Takes over the channel, calls {@code connectionMade}, and returns the handler that is to get its events. */
     ChannelInboundHandler arrive(WireKit kit, ChannelHandlerContext ctx, @Nullable ProxyHeader header) throws Exception;
 
-    /** The channel is over for its handlers, though its socket may linger. */
-    default void channelEnded() {}
-
     /** The handler was removed from an open channel, perhaps before the arrival: gives it back, with unconsumed input. */
     void leave(ChannelHandlerContext ctx);
 }

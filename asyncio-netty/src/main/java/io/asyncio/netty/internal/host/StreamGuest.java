@@ -61,8 +61,11 @@ public final class StreamGuest implements Guest {
         hostAutoClose = config.isAutoClose();
         hostHalfClosure = Boolean.TRUE.equals(config.getOption(ChannelOption.ALLOW_HALF_CLOSURE));
         ChannelWire.configure(config);
-        TransportSettings settings =
-                ctx.channel().parent() != null ? TransportSettings.ACCEPTED : TransportSettings.CLIENT;
+        // The socket may linger, and is not to keep the transport alive.
+        TransportSettings settings = (ctx.channel().parent() != null
+                        ? TransportSettings.ACCEPTED
+                        : TransportSettings.CLIENT)
+                .withWhenLost(() -> transport = null);
         ChannelWire wire = new ChannelWire(kit, true, settings.stallTimeout());
         wire.handler().handlerAdded(ctx);
         if (allocator != null) {
@@ -76,11 +79,6 @@ public final class StreamGuest implements Guest {
         made.open(protocol);
         made.startReading();
         return wire.handler();
-    }
-
-    @Override
-    public void channelEnded() {
-        transport = null;
     }
 
     @Override

@@ -334,7 +334,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void end(Ending how, boolean peerIsSending) {
-        if (how == Ending.LEAVE || !ctx.channel().isOpen() || (closer != null && closer.hasEndedHandlers())) {
+        if (how == Ending.LEAVE || !ctx.channel().isOpen()) {
             return;
         }
         if (events == null) {

@@ -6,6 +6,7 @@ import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.transport.MemoryBudget;
+import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -66,8 +67,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     private boolean peerIsSending;
     private boolean peerHasEnded;
     private boolean hurried;
-    private boolean handlersEnded;
-    private boolean endingHandlers;
+
+    /** What it counts for in the budget while it closes. */
+    private long kept;
 
     Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
         this.wire = wire;
@@ -95,11 +97,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         return state == State.OPEN;
     }
 
-    /** Whether the handlers have been told that the channel is inactive. How it ends is then no longer theirs to say. */
-    boolean hasEndedHandlers() {
-        return handlersEnded;
-    }
-
     /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
     void awaitLastWords(Duration patience, boolean sending, boolean ended) {
         if (state != State.OPEN) {
@@ -113,16 +110,32 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         deadline = Clock.plus(scheduler.now(), patience);
         timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, this::checkStall);
         scheduler.resources().add(this);
-        // It takes as much of the heap as an idle client, and its server has forgotten it.
-        long cost = MemoryBudget.costOfClient(wire.hasTls());
-        MemoryBudget.keep(cost);
+        keep(MemoryBudget.costOfClient(wire.hasTls()));
+        // Not at once, since a decoder may be in the middle of a read.
+        scheduler.soon(this::shedMemory);
         channel.closeFuture().addListener(closed -> {
             state = State.CLOSED;
-            MemoryBudget.dismiss(cost);
+            MemoryBudget.dismiss(kept);
             scheduler.cancel(timer);
             scheduler.resources().remove(this);
         });
         receiver.setReading(true);
+    }
+
+    /**
+     * A closing socket is to take no more than an idle client does. An early channelInactive would free the decoders too,
+     * but handlers that then find the channel active write to it, close it, or keep their queues.
+     */
+    private void shedMemory() {
+        if (state != State.CLOSED) {
+            wire.forgetTransport();
+            keep(CodecMemory.drop(channel.pipeline()));
+        }
+    }
+
+    private void keep(long bytes) {
+        kept += bytes;
+        MemoryBudget.keep(bytes);
     }
 
     /** Closes with no last words. It is a cut if that is wanted, or if anything stays unsent. */
@@ -226,7 +239,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         } else if (state == State.LAST_WORDS) {
             flushLastWords();
         } else if (state == State.LINGERING
-                && !endingHandlers
                 && scheduler.now() > Clock.plus(deadline, GLANCE.minus(Wire.LINGER_LIMIT))) {
             // Later than an echo of our own close, so it is the host, which will not wait.
             closeNow(false);
@@ -237,36 +249,12 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         state = State.FLUSHING;
         if (http2 != null) {
             sendEnd();
-        } else {
-            // Not at once, since a handler may be in the middle of a read.
-            scheduler.soon(this::endHandlersEarly);
         }
         ctx.flush();
         if (sender.hasUnsent()) {
             lastWrite = ctx.writeAndFlush(Unpooled.EMPTY_BUFFER);
         }
         (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
-    }
-
-    /** They have had their last word and get no more input, so they are to free their memory now, as at a plain close. */
-    private void endHandlersEarly() {
-        if (state != State.CLOSED && !ctx.isRemoved()) {
-            wire.forgetTransport();
-            endHandlers();
-        }
-    }
-
-    private void endHandlers() {
-        if (handlersEnded) {
-            return;
-        }
-        handlersEnded = true;
-        endingHandlers = true;
-        try {
-            ctx.fireChannelInactive();
-        } finally {
-            endingHandlers = false;
-        }
     }
 
     private void checkStall() {
@@ -395,6 +383,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     public void channelInactive(ChannelHandlerContext unused) {
         encoding.sendBatch(false);
         receiver.beforeDecodersEnd();
-        endHandlers();
+        ctx.fireChannelInactive();
     }
 }
