@@ -33,7 +33,10 @@ public final class SpareBuffer {
         if (buffer == null) {
             buffer = allocator.ioBuffer(capacity, capacity);
         }
-        if (buffer.refCnt() != (returned ? 2 : 1)) {
+        int references = buffer.refCnt();
+        // Netty releases a read's buffer itself if an error escapes the pipeline, even one that has come back.
+        returned &= references > 1;
+        if (references != (returned ? 2 : 1)) {
             if (++misses >= MOST_MISSES) {
                 letGo();
             }
@@ -64,7 +67,7 @@ public final class SpareBuffer {
     }
 
     private void letGo() {
-        ReferenceCountUtil.safeRelease(buffer, returned ? 2 : 1);
+        ReferenceCountUtil.safeRelease(buffer, returned && ReferenceCountUtil.refCnt(buffer) > 1 ? 2 : 1);
         buffer = null;
         returned = false;
         misses = 0;
