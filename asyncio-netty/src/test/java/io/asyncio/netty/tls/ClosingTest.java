@@ -16,6 +16,7 @@ import static io.asyncio.netty.tls.TlsKit.assertMentions;
 import static io.asyncio.netty.tls.TlsKit.blockingClient;
 import static io.asyncio.netty.tls.TlsKit.channelOf;
 import static io.asyncio.netty.tls.TlsKit.clientOf;
+import static io.asyncio.netty.tls.TlsKit.host;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
 import static io.asyncio.netty.tls.TlsKit.serverOf;
@@ -38,24 +39,21 @@ import io.asyncio.netty.ProtocolHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.Logs;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
-import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ChannelOutboundHandlerAdapter;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import javax.net.ssl.SSLException;
@@ -88,21 +86,7 @@ final class ClosingTest {
         }
         var netty = SslContextBuilder.forServer(LOCALHOST.keys().getPrivate(), LOCALHOST.chain())
                 .build();
-        run(() -> {
-            var bound = new ServerBootstrap()
-                    .group(NettyLoop.running().netty())
-                    .channel(NioServerSocketChannel.class)
-                    .childHandler(new ChannelInitializer<>() {
-                        @Override
-                        protected void initChannel(Channel channel) {
-                            channel.pipeline()
-                                    .addLast(netty.newHandler(channel.alloc()), new ProtocolHandler(protocol));
-                        }
-                    })
-                    .bind("127.0.0.1", 0);
-            await(bound);
-            test.run(((InetSocketAddress) bound.channel().localAddress()).getPort());
-        });
+        run(() -> test.run(host(netty.newHandler(ByteBufAllocator.DEFAULT), new ProtocolHandler(protocol))));
     }
 
     private static StreamPair client(int port) throws IOException {

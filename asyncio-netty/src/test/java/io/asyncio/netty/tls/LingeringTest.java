@@ -5,6 +5,7 @@ import static io.asyncio.Asyncio.toThread;
 import static io.asyncio.netty.tls.TlsKit.SERVER;
 import static io.asyncio.netty.tls.TlsKit.blockingClient;
 import static io.asyncio.netty.tls.TlsKit.channelOf;
+import static io.asyncio.netty.tls.TlsKit.host;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
 import static io.netty.handler.codec.http.HttpResponseStatus.OK;
@@ -12,23 +13,17 @@ import static io.netty.handler.codec.http.HttpVersion.HTTP_1_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.contract.Steps;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
-import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.ClientHandler;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
@@ -36,7 +31,6 @@ import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
 import java.io.IOException;
 import java.lang.ref.WeakReference;
-import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -107,21 +101,6 @@ final class LingeringTest {
                         .port();
             case HOSTED -> host(new StreamHandler(handler));
         };
-    }
-
-    private static int host(ChannelHandler... handlers) throws Exception {
-        var bound = new ServerBootstrap()
-                .group(NettyLoop.running().netty())
-                .channel(NioServerSocketChannel.class)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(handlers);
-                    }
-                })
-                .bind("127.0.0.1", 0);
-        Asyncio.await(bound);
-        return ((InetSocketAddress) bound.channel().localAddress()).getPort();
     }
 
     @Test

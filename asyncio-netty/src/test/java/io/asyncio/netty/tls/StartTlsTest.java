@@ -13,6 +13,7 @@ import static io.asyncio.netty.tls.TlsKit.ask;
 import static io.asyncio.netty.tls.TlsKit.assertMentions;
 import static io.asyncio.netty.tls.TlsKit.connect;
 import static io.asyncio.netty.tls.TlsKit.echoServer;
+import static io.asyncio.netty.tls.TlsKit.host;
 import static io.asyncio.netty.tls.TlsKit.open;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
@@ -28,26 +29,20 @@ import io.asyncio.ContextVar;
 import io.asyncio.Future;
 import io.asyncio.contract.Recorder;
 import io.asyncio.net.BufferedProtocol;
-import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
 import io.asyncio.net.Tls;
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.MessageHandler;
-import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.StreamHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
-import io.netty.bootstrap.ServerBootstrap;
 import io.netty.buffer.ByteBuf;
-import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import java.io.IOException;
 import java.net.SocketException;
@@ -340,18 +335,7 @@ final class StartTlsTest {
     }
 
     private static StreamPair openHosted(ChannelHandler... handlers) throws Exception {
-        var bound = new ServerBootstrap()
-                .group(NettyLoop.running().netty())
-                .channel(NioServerSocketChannel.class)
-                .childHandler(new ChannelInitializer<>() {
-                    @Override
-                    protected void initChannel(Channel channel) {
-                        channel.pipeline().addLast(handlers);
-                    }
-                })
-                .bind("127.0.0.1", 0);
-        await(bound);
-        return Streams.openConnection(bound.channel().localAddress(), ConnectOptions.DEFAULT);
+        return Streams.openConnection("127.0.0.1", host(handlers));
     }
 
     @Test

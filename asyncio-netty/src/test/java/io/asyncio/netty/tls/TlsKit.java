@@ -22,8 +22,13 @@ import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
+import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.net.Socket;
 import javax.net.ssl.SSLSocket;
 
@@ -69,6 +74,22 @@ public final class TlsKit {
 
     static Server serve(Tls tls, Recorder protocol) throws Exception {
         return await(getRunningLoop().createServer(() -> protocol, "127.0.0.1", 0, serverOf(tls)));
+    }
+
+    /** A plain Netty server on the running loop, for one connection. Returns its port. */
+    static int host(ChannelHandler... handlers) throws Exception {
+        var bound = new ServerBootstrap()
+                .group(NettyLoop.running().netty())
+                .channel(NioServerSocketChannel.class)
+                .childHandler(new ChannelInitializer<>() {
+                    @Override
+                    protected void initChannel(Channel channel) {
+                        channel.pipeline().addLast(handlers);
+                    }
+                })
+                .bind("127.0.0.1", 0);
+        await(bound);
+        return ((InetSocketAddress) bound.channel().localAddress()).getPort();
     }
 
     static Server echoServer(Tls tls) throws IOException {
