@@ -66,6 +66,7 @@ final class AllocationTest {
         "readInto, 480",
         "readIntoLarge, 800",
         "crowd, 400",
+        "largeCrowd, 800",
         "transfer, 220",
         "messages, 270"
     })
@@ -115,7 +116,8 @@ final class AllocationTest {
                         case "stream" -> echoesBy(Counter::read);
                         case "readInto" -> echoesBy(Counter::readInto);
                         case "readIntoLarge" -> echoes(streams(Counter::readInto), LARGE_MESSAGE);
-                        case "crowd" -> echoesOfACrowd();
+                        case "crowd" -> echoesOfACrowd(CROWD, MESSAGE);
+ case "largeCrowd" -> echoesOfACrowdInOnePass();
                         case "messages" -> pipelinedMessages();
                         default -> echoesBy(StreamReader::transferTo);
                     }));
@@ -213,17 +215,24 @@ final class AllocationTest {
                     / PIPELINE;
         }
 
+        /** A loop that has connected to its own machine reads all the input of a poll before any task runs. */
+        private static long echoesOfACrowdInOnePass() throws Exception {
+            Server own = Streams.startServer(StreamReader::transferTo, "127.0.0.1", 0);
+            Streams.openConnection("127.0.0.1", own.port()).close();
+            return echoesOfACrowd(CROWD / 5, LARGE_MESSAGE);
+        }
+
         /** The loop stands still while the clients write, so that one poll finds them all. */
-        private static long echoesOfACrowd() throws Exception {
+        private static long echoesOfACrowd(int clients, int size) throws Exception {
             Server server = Streams.startServer(Counter::readInto, "127.0.0.1", 0);
-            ByteBuffer buffer = ByteBuffer.allocateDirect(MESSAGE);
+            ByteBuffer buffer = ByteBuffer.allocateDirect(size);
             List<SocketChannel> crowd = new ArrayList<>();
-            while (crowd.size() < CROWD) {
+            while (crowd.size() < clients) {
                 crowd.add(
                         Asyncio.toThread(() -> SocketChannel.open(new InetSocketAddress("127.0.0.1", server.port()))));
             }
             return bytesEach(() -> {
-                for (int wave = 0; wave < OPERATIONS / CROWD; wave++) {
+                for (int wave = 0; wave < OPERATIONS / clients; wave++) {
                     for (SocketChannel client : crowd) {
                         client.write(buffer.clear());
                     }

@@ -1,5 +1,6 @@
 package io.asyncio.internal.backend;
 
+import java.lang.ref.WeakReference;
 import io.asyncio.internal.scheduler.Scheduler;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,8 @@ public final class BlockPool {
     /** How many connections one poll reads from. Each needs a block until the pass is over. */
     public static final int MOST_PER_POLL = 1024;
 
-    /** More would not be in the cache anyway. */
-    private static final int MOST_LARGE_BYTES = 1 << 20;
+    /** Enough for a poll that reads large messages from a hundred connections. */
+    private static final int MOST_LARGE_BYTES = 16 << 20;
 
     /** An array, and its place in a pool or an {@link Outbox}. */
     public static final class Block {
@@ -39,8 +40,9 @@ public final class BlockPool {
 
     private @Nullable Block spares;
     private int count;
-    private @Nullable Block largeSpares;
-    private int largeBytes;
+
+    /** Held weakly, so that a burst leaves nothing behind. Steady traffic makes few collections, and so keeps them. */
+    private WeakReference<@Nullable LargeSpares> largeSpares = new WeakReference<>(null);
 
     private BlockPool() {}
 
@@ -66,12 +68,8 @@ public final class BlockPool {
         if (size <= BLOCK_SIZE) {
             return take();
         }
-        Block block = largeSpares;
-        if (block != null) {
-            largeSpares = block.next;
-            largeBytes -= block.bytes.length;
-            block.next = null;
-        }
+        LargeSpares large = largeSpares.get();
+        Block block = large == null ? null : large.poll();
         // One that does not fit is dropped, so that the spares follow the traffic.
         return block != null && size <= block.bytes.length && size >= block.bytes.length / 2
                 ? block
@@ -84,10 +82,37 @@ public final class BlockPool {
             block.next = spares;
             spares = block;
             count++;
-        } else if (block.isLarge() && block.bytes.length <= MOST_LARGE_BYTES - largeBytes) {
-            block.next = largeSpares;
-            largeSpares = block;
-            largeBytes += block.bytes.length;
+        } else if (block.isLarge()) {
+            LargeSpares large = largeSpares.get();
+            if (large == null) {
+                large = new LargeSpares();
+                largeSpares = new WeakReference<>(large);
+            }
+            large.offer(block);
+        }
+    }
+
+    private static final class LargeSpares {
+        private @Nullable Block latest;
+        private int bytes;
+
+        @Nullable
+        Block poll() {
+            Block block = latest;
+            if (block != null) {
+                latest = block.next;
+                bytes -= block.bytes.length;
+                block.next = null;
+            }
+            return block;
+        }
+
+        void offer(Block block) {
+            if (block.bytes.length <= MOST_LARGE_BYTES - bytes) {
+                block.next = latest;
+                latest = block;
+                bytes += block.bytes.length;
+            }
         }
     }
 }
