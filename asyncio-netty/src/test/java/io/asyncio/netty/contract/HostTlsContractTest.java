@@ -6,14 +6,10 @@ import io.asyncio.contract.Fixture;
 import io.asyncio.contract.Recorder;
 import io.asyncio.contract.TransportContract;
 import io.asyncio.netty.IoBackend;
-import io.asyncio.netty.NettyLoop;
 import io.asyncio.netty.ProtocolHandler;
 import io.asyncio.netty.tls.TlsKit;
-import io.netty.bootstrap.ServerBootstrap;
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelInitializer;
-import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.ssl.SslHandler;
+import java.net.InetSocketAddress;
 
 /** The near end is a {@link ProtocolHandler} behind a host's own {@link SslHandler}. */
 final class HostTlsContractTest implements TransportContract {
@@ -22,21 +18,9 @@ final class HostTlsContractTest implements TransportContract {
         return new TlsFixture(IoBackend.NIO) {
             @Override
             public void pair(Recorder near, Recorder far) throws Exception {
-                var bound = new ServerBootstrap()
-                        .group(NettyLoop.running().netty())
-                        .channel(NioServerSocketChannel.class)
-                        .childHandler(new ChannelInitializer<>() {
-                            @Override
-                            protected void initChannel(Channel channel) {
-                                channel.pipeline()
-                                        .addLast(new SslHandler(TlsKit.SERVER.newEngine()), new ProtocolHandler(near));
-                            }
-                        })
-                        .bind("127.0.0.1", 0);
-                await(bound);
-                await(connect(() -> far, bound.channel().localAddress()));
+                int port = TlsKit.host(new SslHandler(TlsKit.SERVER.newEngine()), new ProtocolHandler(near));
+                await(connect(() -> far, new InetSocketAddress("127.0.0.1", port)));
                 near.awaitEvent("made");
-                await(bound.channel().close());
             }
         };
     }

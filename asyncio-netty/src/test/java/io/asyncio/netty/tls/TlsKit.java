@@ -77,7 +77,7 @@ public final class TlsKit {
     }
 
     /** A plain Netty server on the running loop, for one connection. Returns its port. */
-    static int host(ChannelHandler... handlers) throws Exception {
+    public static int host(ChannelHandler... handlers) throws Exception {
         var bound = new ServerBootstrap()
                 .group(NettyLoop.running().netty())
                 .channel(NioServerSocketChannel.class)
