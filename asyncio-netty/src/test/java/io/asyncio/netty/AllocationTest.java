@@ -117,7 +117,7 @@ final class AllocationTest {
                         case "readInto" -> echoesBy(Counter::readInto);
                         case "readIntoLarge" -> echoes(streams(Counter::readInto), LARGE_MESSAGE);
                         case "crowd" -> echoesOfACrowd(CROWD, MESSAGE);
- case "largeCrowd" -> echoesOfACrowdInOnePass();
+                        case "largeCrowd" -> echoesOfACrowdInOnePass();
                         case "messages" -> pipelinedMessages();
                         default -> echoesBy(StreamReader::transferTo);
                     }));

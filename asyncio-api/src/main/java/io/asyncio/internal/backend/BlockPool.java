@@ -1,7 +1,7 @@
 package io.asyncio.internal.backend;
 
-import java.lang.ref.WeakReference;
 import io.asyncio.internal.scheduler.Scheduler;
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /**

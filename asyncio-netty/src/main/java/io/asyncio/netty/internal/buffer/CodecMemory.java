@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.CompositeByteBuf;
+import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.CombinedChannelDuplexHandler;
@@ -20,9 +21,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The buffers that a pipeline's decoders hold between reads: the part of a frame or a TLS record, and the message being
- * aggregated. A few bytes can pin a whole read buffer, so what went in and came out cannot tell. Netty offers no way to
- * them but their fields, and those that are out of reach, as on the module path, go uncounted.
+ * Counts, and at a close frees, the buffers that a pipeline's decoders hold between reads: the part of a frame or a TLS
+ * record, and the message being aggregated. A few bytes can pin a whole read buffer, so what went in and came out cannot
+ * tell. Netty offers no way to them but their fields, and those that are out of reach, as on the module path, are missed.
  */
 public final class CodecMemory {
     /** Less input than this cannot make the decoders hold much more, and is not worth a look. */
@@ -84,7 +85,9 @@ public final class CodecMemory {
         pipeline.forEach(entry -> {
             int known = memory.places.size();
             memory.search(entry.getValue());
-            if (pipeline.context(entry.getValue()).executor().inEventLoop()) {
+            // Null if another thread has just removed it.
+            ChannelHandlerContext context = pipeline.context(entry.getValue());
+            if (context != null && context.executor().inEventLoop()) {
                 memory.places.stream().skip(known).filter(Place::mayBeEmptied).forEach(CodecMemory::empty);
             }
         });

@@ -33,10 +33,7 @@ public final class SpareBuffer {
         if (buffer == null) {
             buffer = allocator.ioBuffer(capacity, capacity);
         }
-        int references = buffer.refCnt();
-        // Netty releases a read's buffer itself if an error escapes the pipeline, even one that has come back.
-        returned &= references > 1;
-        if (references != (returned ? 2 : 1)) {
+        if (buffer.refCnt() != ownReferences(buffer)) {
             if (++misses >= MOST_MISSES) {
                 letGo();
             }
@@ -66,8 +63,16 @@ public final class SpareBuffer {
         letGo();
     }
 
+    /** Netty releases a read's buffer itself if an error escapes the pipeline, even one that has come back. */
+    private int ownReferences(ByteBuf held) {
+        returned = returned && held.refCnt() > 1;
+        return returned ? 2 : 1;
+    }
+
     private void letGo() {
-        ReferenceCountUtil.safeRelease(buffer, returned && ReferenceCountUtil.refCnt(buffer) > 1 ? 2 : 1);
+        if (buffer != null) {
+            ReferenceCountUtil.safeRelease(buffer, ownReferences(buffer));
+        }
         buffer = null;
         returned = false;
         misses = 0;

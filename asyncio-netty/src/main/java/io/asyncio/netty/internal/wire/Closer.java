@@ -123,8 +123,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     }
 
     /**
-     * A closing socket is to take no more than an idle client does. An early channelInactive would free the decoders too,
-     * but handlers that then find the channel active write to it, close it, or keep their queues.
+     * Lets go of the transport and of the decoders' buffers. An early channelInactive would free those too, but handlers
+     * that then find the channel active write to it, close it, or keep their queues.
      */
     private void shedMemory() {
         if (state != State.CLOSED) {
