@@ -7,10 +7,12 @@ import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import io.asyncio.net.BufferedProtocol;
 import io.asyncio.support.Logs;
 import io.asyncio.support.Needs;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -161,6 +163,41 @@ public interface WritingContract extends Contract {
             assertInstanceOf(IOException.class, near.awaitLoss());
             assertEquals("too large", near.text());
             assertFalse(near.has("eof"));
+        });
+    }
+
+    @Test
+    @Tag("W6")
+    default void answersToInputThatOutlastsAFailedWriteGetNoWarning(Logs logs) throws Exception {
+        assumeTrue(fixture().resets());
+        withPair(new Recorder().paused(), new Recorder(), (near, far) -> {
+            List<Integer> answered = new ArrayList<>();
+            near.transport.setProtocol(new BufferedProtocol() {
+                @Override
+                public ByteBuffer getBuffer(int sizeHint) {
+                    return ByteBuffer.allocate(1);
+                }
+
+                @Override
+                public void bufferUpdated(int count) {
+                    answered.add(count);
+                    near.write("an answer");
+                }
+
+                @Override
+                public void connectionLost(Throwable cause) throws Exception {
+                    near.connectionLost(cause);
+                }
+            });
+            far.write("0123456789");
+            fixture().reset(far.transport);
+            settle();
+            near.write("too late");
+            settle();
+            near.transport.resumeReading();
+            near.awaitLoss();
+            assertEquals(10, answered.size());
+            assertFalse(logs.has("are dropped"));
         });
     }
 

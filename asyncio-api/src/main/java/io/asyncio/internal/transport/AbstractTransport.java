@@ -281,6 +281,13 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         }
     }
 
+    /** Input is still delivered after a failed send, and a protocol that answers each piece has done nothing wrong. */
+    final void excuseDroppedWrites() {
+        if (droppedWrites < DROPPED_WRITES_BEFORE_WARNING) {
+            droppedWrites = 0;
+        }
+    }
+
     /** Pauses the writer if the backlog is above the high mark even after a send. */
     final void checkHighMark() {
         if (Math.max(writeBufferSize(), queuedFootprint()) <= limits.high()) {

@@ -410,6 +410,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     void deliver(Arrival arrival) {
         Protocol target = protocol;
+        excuseDroppedWrites();
         try {
             Chunk chunk = (Chunk) arrival;
             if (target instanceof BufferedProtocol buffered) {
@@ -432,6 +433,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             ByteBuffer buffer = bufferOf(target);
             int count = Math.min(buffer.remaining(), chunk.remaining());
             buffer.put(chunk.take(count));
+            excuseDroppedWrites();
             target.bufferUpdated(count);
         } while (chunk.remaining() > 0 && protocol == target && mayDeliver() && scheduler.readyCount() == readyBefore);
         if (chunk.remaining() > 0) {
