@@ -26,6 +26,9 @@ public final class WireKit {
     /** One poll reads from every connection before any task can consume, so it needs a limit of its own. */
     private static final long BURST = Math.max(MemoryBudget.LIMIT / 2, 16 << 20);
 
+    /** So that only a burst can reach that limit. Were it rare, the JVM would compile the read path anew when it came. */
+    private static final long RECOUNT_AFTER = 1 << 20;
+
     final Scheduler scheduler;
     final ZeroCopy zeroCopy;
 
@@ -71,8 +74,7 @@ public final class WireKit {
 
     void noteRead(int bytes, EventLoop netty) {
         readLately += bytes;
-        // Counted afresh from half-way on, so that only a burst can reach the limit.
-        if (!recountDue && (readLately > BURST / 2 || evictedLately() > 0)) {
+        if (!recountDue && (readLately > RECOUNT_AFTER || evictedLately() > 0)) {
             // Only those that are victims by now are sure to be closed in the next pass.
             long evicted = MemoryBudget.evictedBytes();
             scheduler.soon(() -> scheduler.atEndOfPass(Job.of(() -> recount(netty, evicted))));
