@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
@@ -20,11 +21,13 @@ import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
+import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
+import java.net.Socket;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,6 +57,30 @@ final class SameOnEveryBackEndTest {
             assertThrows(ConnectException.class, () -> Streams.openConnection("::1", server.port()));
             try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
                 assertEquals(1, peer.reader().readAll().length);
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aResetThatComesTogetherWithDataIsNoticed(IoBackend backend) throws Exception {
+        run(backend, () -> {
+            for (int earlierMessages : List.of(0, 1, 3)) {
+                Recorder near = new Recorder();
+                Server server = await(getRunningLoop().createServer(() -> near, "127.0.0.1", 0));
+                try (Socket far = new Socket("127.0.0.1", server.port())) {
+                    far.setTcpNoDelay(true);
+                    far.setSoLinger(true, 0);
+                    near.awaitEvent("made");
+                    for (int sent = 1; sent <= earlierMessages; sent++) {
+                        far.getOutputStream().write(1);
+                        near.awaitSize(sent);
+                    }
+                    // The loop stands still from here to the reset.
+                    far.getOutputStream().write(1);
+                }
+                assertInstanceOf(IOException.class, near.awaitLoss());
+                assertEquals(earlierMessages + 1, near.size());
             }
         });
     }

@@ -95,7 +95,7 @@ final class Receiver extends ChannelDuplexHandler {
     public void handlerAdded(ChannelHandlerContext added) {
         ctx = added;
         tls = new ChannelTls(added);
-        uringRepair = UringRepair.of(added.channel());
+        uringRepair = UringRepair.of(added.channel(), scheduler);
         wire.placeAt(added, tls);
     }
 
