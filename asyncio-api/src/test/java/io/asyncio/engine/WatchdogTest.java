@@ -120,6 +120,25 @@ final class WatchdogTest {
         }
     }
 
+    static final class StallsAfterShortRuns {
+        public static void main(String[] arguments) throws Exception {
+            // The gaps lie on both sides of the moment for which an idle watchdog stays.
+            for (int run = 0; run < 200; run++) {
+                Virtual.run(() -> {});
+                LockSupport.parkNanos(run % 20 * 200_000);
+            }
+            Virtual.run(() -> {});
+            Virtual.run(Stalls::sleepOnTheThread);
+        }
+    }
+
+    @Test
+    void aLoopThatFollowsOthersAtOnceIsWatched() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of(), StallsAfterShortRuns.class)) {
+            assertReport(child, "Task 'main'", "Stalls.sleepOnTheThread", "use Asyncio.sleep");
+        }
+    }
+
     static final class RunsWhileInitialised {
         static {
             try {

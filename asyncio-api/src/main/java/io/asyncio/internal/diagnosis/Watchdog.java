@@ -24,7 +24,11 @@ public final class Watchdog {
     private static final long PERIOD = TimeUnit.SECONDS.toNanos(1) / ROUNDS_A_SECOND;
     private static final long STALL = TimeUnit.SECONDS.toNanos(1);
 
-    private static volatile @Nullable Thread thread;
+    /** A program may run one short loop after another, and starting this thread costs as much as such a run. */
+    private static final long LINGER_MILLIS = 2;
+
+    private static @Nullable Thread thread;
+    private static volatile boolean needed;
 
     private static volatile @Nullable Companion companion;
     private static @Nullable ExitFlush exitFlush;
@@ -45,26 +49,26 @@ public final class Watchdog {
 
     /** Starts a loop that is fully made, and watches it until it closes. */
     public static synchronized void watch(Scheduler scheduler) {
-        scheduler.resources().atClose(() -> retireIfIdle(scheduler));
+        scheduler.resources().atClose(() -> dismissIfIdle(scheduler));
         scheduler.start();
+        needed = true;
         if (thread == null) {
-            Thread started = Pools.newThread("asyncio-watchdog", Watchdog::patrol);
-            thread = started;
-            started.start();
+            thread = Pools.startThread("asyncio-watchdog", Watchdog::patrol);
+        }
+        if (exitFlush == null) {
             exitFlush = ExitFlush.install();
         }
     }
 
-    private static synchronized void retireIfIdle(@Nullable Scheduler ending) {
+    private static synchronized void dismissIfIdle(@Nullable Scheduler ending) {
         if (Loops.open().stream().allMatch(open -> open == ending)) {
-            Thread retired = thread;
-            thread = null;
+            needed = false;
             if (exitFlush != null) {
                 exitFlush.remove();
                 exitFlush = null;
             }
             DroppedWriters.clear();
-            LockSupport.unpark(retired);
+            LockSupport.unpark(thread);
         }
     }
 
@@ -75,15 +79,15 @@ public final class Watchdog {
         Log.catchUp();
         Frames.usersLine();
         Map<Scheduler, Watch> watches = new WeakHashMap<>();
-        for (long round = 1; thread == Thread.currentThread(); round++) {
-            LockSupport.parkNanos(PERIOD);
-            Thread.interrupted();
+        boolean goesOn = true;
+        for (long round = 1; goesOn; round++) {
+            goesOn = awaitRound();
             if (!Shortage.hasRoom()) {
                 continue;
             }
             try {
                 inspectAll(watches);
-                if (started == null && round % ROUNDS_A_SECOND == 0) {
+                if (goesOn && started == null && round % ROUNDS_A_SECOND == 0) {
                     started = startCompanion();
                 }
             } catch (Throwable failure) {
@@ -93,6 +97,31 @@ public final class Watchdog {
         }
         if (started != null) {
             started.stop();
+        }
+    }
+
+    /** Waits for a period. Returns false instead, and gives up its place, once no loop has come for a moment. */
+    private static boolean awaitRound() {
+        for (long due = System.nanoTime() + PERIOD, left = PERIOD; left > 0; left = due - System.nanoTime()) {
+            if (!needed && !isNeededSoon()) {
+                return false;
+            }
+            LockSupport.parkNanos(left);
+            Thread.interrupted();
+        }
+        return true;
+    }
+
+    private static boolean isNeededSoon() {
+        try {
+            // No park, which the close of each of those loops would end.
+            Thread.sleep(LINGER_MILLIS);
+        } catch (InterruptedException hurried) {
+            // Then it decides now.
+        }
+        synchronized (Watchdog.class) {
+            thread = needed ? thread : null;
+            return needed;
         }
     }
 
@@ -108,7 +137,7 @@ public final class Watchdog {
             }
         }
         // A loop that was collected never closes.
-        retireIfIdle(null);
+        dismissIfIdle(null);
     }
 
     /** A virtual thread that had no memory to park keeps its carrier instead. Woken, it parks again, and lets go. */
