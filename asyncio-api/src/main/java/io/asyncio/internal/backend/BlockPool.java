@@ -38,11 +38,10 @@ public final class BlockPool {
         }
     }
 
-    private @Nullable Block spares;
-    private int count;
+    private final Spares small = new Spares(MOST_PER_POLL * BLOCK_SIZE);
 
     /** Held weakly, so that a burst leaves nothing behind. Steady traffic makes few collections, and so keeps them. */
-    private WeakReference<@Nullable LargeSpares> largeSpares = new WeakReference<>(null);
+    private WeakReference<@Nullable Spares> largeSpares = new WeakReference<>(null);
 
     private BlockPool() {}
 
@@ -51,16 +50,8 @@ public final class BlockPool {
     }
 
     public Block take() {
-        Block block = spares;
-        if (block == null) {
-            return new Block(new byte[BLOCK_SIZE], null);
-        }
-        spares = block.next;
-        count--;
-        block.next = null;
-        block.start = 0;
-        block.end = 0;
-        return block;
+        Block block = small.poll();
+        return block != null ? block : new Block(new byte[BLOCK_SIZE], null);
     }
 
     /** One with room for {@code size} bytes. A large one wastes no more than it holds, and a new one nothing. */
@@ -68,7 +59,7 @@ public final class BlockPool {
         if (size <= BLOCK_SIZE) {
             return take();
         }
-        LargeSpares large = largeSpares.get();
+        Spares large = largeSpares.get();
         Block block = large == null ? null : large.poll();
         // One that does not fit is dropped, so that the spares follow the traffic.
         return block != null && size <= block.bytes.length && size >= block.bytes.length / 2
@@ -78,40 +69,41 @@ public final class BlockPool {
 
     /** Readers that outlive their loop may call this from several threads. Nobody takes a block then. */
     public void giveBack(Block block) {
-        if (!block.isLarge() && count < MOST_PER_POLL) {
-            block.next = spares;
-            spares = block;
-            count++;
-        } else if (block.isLarge()) {
-            LargeSpares large = largeSpares.get();
-            if (large == null) {
-                large = new LargeSpares();
-                largeSpares = new WeakReference<>(large);
-            }
-            large.offer(block);
+        Spares spares = block.isLarge() ? largeSpares.get() : small;
+        if (spares == null) {
+            spares = new Spares(MOST_LARGE_BYTES);
+            largeSpares = new WeakReference<>(spares);
         }
+        spares.offer(block);
     }
 
-    private static final class LargeSpares {
+    /** A stack of blocks, up to a limit in bytes. */
+    private static final class Spares {
         private @Nullable Block latest;
-        private int bytes;
+        private int room;
+
+        Spares(int mostBytes) {
+            room = mostBytes;
+        }
 
         @Nullable
         Block poll() {
             Block block = latest;
             if (block != null) {
                 latest = block.next;
-                bytes -= block.bytes.length;
+                room += block.bytes.length;
                 block.next = null;
+                block.start = 0;
+                block.end = 0;
             }
             return block;
         }
 
         void offer(Block block) {
-            if (block.bytes.length <= MOST_LARGE_BYTES - bytes) {
+            if (block.bytes.length <= room) {
                 block.next = latest;
                 latest = block;
-                bytes += block.bytes.length;
+                room -= block.bytes.length;
             }
         }
     }

@@ -410,14 +410,16 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     void deliver(Arrival arrival) {
         Protocol target = protocol;
-        excuseDroppedWrites();
         try {
             Chunk chunk = (Chunk) arrival;
             if (target instanceof BufferedProtocol buffered) {
                 filling = chunk;
                 fill(buffered, chunk);
-            } else if (holder == null || !holder.acceptFor(target, chunk)) {
-                chunk.deliverTo(target);
+            } else {
+                excuseDroppedWrites();
+                if (holder == null || !holder.acceptFor(target, chunk)) {
+                    chunk.deliverTo(target);
+                }
             }
         } catch (Throwable thrown) {
             callbackFailed(
