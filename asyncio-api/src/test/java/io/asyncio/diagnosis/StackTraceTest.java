@@ -2,6 +2,7 @@ package io.asyncio.diagnosis;
 
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.gatherSettled;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTimeout;
@@ -38,6 +39,17 @@ final class StackTraceTest {
     void aFailureShowsWhereItWasThrownAndWhereItWasAwaited() throws Exception {
         Virtual.run(() -> {
             IOException failure = assertThrows(IOException.class, () -> collect(createTask(() -> fail())));
+            assertEquals("fail", top(failure));
+            assertEquals("awaited by task 'main'", failure.getSuppressed()[0].toString());
+            assertEquals("collect", top(failure.getSuppressed()[0]));
+        });
+    }
+
+    @Test
+    void aFailureThatAFuturePassesOnKeepsItsOwnTrace() throws Exception {
+        Virtual.run(() -> {
+            IOException failure = assertThrows(IOException.class, () -> collect(gather(() -> fail())));
+
             assertEquals("fail", top(failure));
             assertEquals("awaited by task 'main'", failure.getSuppressed()[0].toString());
             assertEquals("collect", top(failure.getSuppressed()[0]));

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import com.sun.management.ThreadMXBean;
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.Future;
 import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
@@ -19,6 +20,7 @@ import io.asyncio.streams.StreamReaderProtocol;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
+import io.asyncio.support.UserCode;
 import io.netty.buffer.ByteBuf;
 import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.handler.codec.string.StringEncoder;
@@ -31,6 +33,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -59,6 +62,7 @@ final class AllocationTest {
         "switch, 100",
         "spawn, 1000",
         "failure, 3000",
+        "gatheredFailure, 4500",
         "completed, 8",
         "protocol, 1300",
         "buffered, 200",
@@ -109,7 +113,8 @@ final class AllocationTest {
                         case "switch" -> bytesEach(() -> repeat(() -> sleep(Duration.ZERO)));
                         case "spawn" ->
                             bytesEach(() -> repeat(() -> createTask(() -> {}).join()));
-                        case "failure" -> bytesEach(() -> repeat(Counter::awaitFailure));
+                        case "failure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::createTask)));
+                        case "gatheredFailure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::gather)));
                         case "completed" -> bytesEach(() -> repeat(() -> Asyncio.await(COMPLETED)));
                         case "protocol" -> echoes(Echo::new);
                         case "buffered" -> echoes(BufferedEcho::new);
@@ -123,12 +128,9 @@ final class AllocationTest {
                     }));
         }
 
-        private static void awaitFailure() throws Exception {
-            Action failing = () -> {
-                throw new IOException("expected");
-            };
+        private static void awaitFailure(Function<Action, Future<?>> start) throws Exception {
             try {
-                createTask(failing).await();
+                start.apply(UserCode::fail).await();
             } catch (IOException expected) {
                 // Its trace is never asked for.
             }

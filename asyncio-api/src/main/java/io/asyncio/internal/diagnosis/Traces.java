@@ -41,23 +41,22 @@ public final class Traces {
         return notes < MOST_NOTES;
     }
 
-    /** The calling task is about to throw {@code failure}, which was first thrown elsewhere, perhaps by the loop. */
+    /** As {@link #passedOn}, for a failure that the loop may have made. The trace of such a one leads with the caller. */
     public static <X extends Throwable> X awaitedHere(X failure) {
         if (!hasRoomForNote(failure)) {
             return failure;
         }
-        StackTraceElement[] here = Frames.ofUser(new Throwable().getStackTrace());
-        if (here.length == 0) {
+        TaskThread task = TaskThread.current();
+        Note awaited = new Note("awaited", task == null ? null : task.body().name());
+        StackTraceElement[] origin = failure.getStackTrace();
+        if (origin.length == 0 || Frames.firstOfUser(origin).isPresent()) {
+            failure.addSuppressed(awaited);
             return failure;
         }
-        StackTraceElement[] origin = failure.getStackTrace();
-        if (origin.length > 0 && Frames.firstOfUser(origin).isEmpty()) {
+        StackTraceElement[] here = Frames.ofUser(awaited.getStackTrace());
+        if (here.length > 0) {
             failure.setStackTrace(here);
             failure.addSuppressed(new Note("first thrown", null, origin));
-        } else {
-            TaskThread task = TaskThread.current();
-            failure.addSuppressed(
-                    new Note("awaited", task == null ? null : task.body().name(), here));
         }
         return failure;
     }
