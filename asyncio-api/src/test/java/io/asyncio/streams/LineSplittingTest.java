@@ -1,6 +1,7 @@
 package io.asyncio.streams;
 
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 
 import io.asyncio.support.Virtual;
@@ -9,6 +10,25 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 
 final class LineSplittingTest {
+    @Test
+    void aLongLineEndsAtItsNewlineWhereverThatFallsInAStep() throws Exception {
+        Virtual.run(() -> {
+            for (int length = 0; length < 300; length++) {
+                for (int behind = 0; behind < 40; behind++) {
+                    byte[] data = new byte[length + 1 + behind];
+                    Arrays.fill(data, (byte) ('\n' + 1));
+                    data[length] = '\n';
+                    StreamReader reader = new StreamReader();
+                    reader.feedData(data);
+                    reader.feedEof();
+
+                    assertEquals(length + 1, reader.readLine().length);
+                    assertEquals(behind, reader.readAll().length);
+                }
+            }
+        });
+    }
+
     /** The search looks at whole words, where the bytes beside a newline, and those like it, could mislead it. */
     @Test
     void linesEndAtEachNewlineWhateverLiesAroundIt() throws Exception {

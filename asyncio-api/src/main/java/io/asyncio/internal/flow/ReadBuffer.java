@@ -5,10 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.internal.backend.ArrayChunk;
 import io.asyncio.internal.backend.BlockPool;
 import io.asyncio.internal.backend.Chunk;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
 import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
@@ -21,8 +18,6 @@ public final class ReadBuffer {
     private static final int LARGE = 256 * 1024;
     private static final int PIECE_OVERHEAD = 24;
     private static final byte[] EMPTY = {};
-    private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final long LOW_BITS = 0x0101010101010101L;
     private static final int LARGEST_ARRAY = Integer.MAX_VALUE - 8;
 
     private byte[] bytes = EMPTY;
@@ -184,34 +179,15 @@ public final class ReadBuffer {
     /** Where {@code value} first stands at or after {@code from}, or -1. */
     public int indexOf(byte value, int from) {
         join();
-        int found = find(value, start + from, end);
+        int found = ByteSearch.find(bytes, value, start + from, end);
         return found < 0 ? -1 : found - start;
-    }
-
-    /** As {@link #indexOf(byte, int)}, by places in the array. */
-    private int find(byte value, int from, int limit) {
-        int i = from;
-        // Eight bytes at a time: a match is a zero byte after the xor, and subtracting one sets its top bit.
-        for (long pattern = LOW_BITS * Byte.toUnsignedLong(value); i <= limit - Long.BYTES; i += Long.BYTES) {
-            long word = (long) WORDS.get(bytes, i) ^ pattern;
-            long matches = (word - LOW_BITS) & ~word & (LOW_BITS << 7);
-            if (matches != 0) {
-                return i + Long.numberOfTrailingZeros(matches) / Byte.SIZE;
-            }
-        }
-        for (; i < limit; i++) {
-            if (bytes[i] == value) {
-                return i;
-            }
-        }
-        return -1;
     }
 
     /** Where {@code pattern} first begins, from {@code from} to {@code latest}, or -1. */
     public int indexOf(byte[] pattern, int from, int latest) {
         join();
         int limit = start + Math.min(latest, size() - pattern.length) + 1;
-        for (int i = start + from; (i = find(pattern[0], i, limit)) >= 0; i++) {
+        for (int i = start + from; (i = ByteSearch.find(bytes, pattern[0], i, limit)) >= 0; i++) {
             int same = 1;
             while (same < pattern.length && bytes[i + same] == pattern[same]) {
                 same++;
