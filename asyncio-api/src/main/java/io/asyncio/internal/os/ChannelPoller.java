@@ -39,9 +39,16 @@ public final class ChannelPoller {
 
     private boolean hasCancelledKeys;
 
+    /** From an event until {@link #resume}. The thread is then in no select, and its next one sees every change. */
+    private boolean resting;
+
     public ChannelPoller(Scheduler scheduler, Runnable onEvent) throws IOException {
         selector = Selector.open();
-        thread = Pools.startThread("asyncio-selector", () -> watch(scheduler, onEvent));
+        Runnable tell = () -> {
+            resting = true;
+            onEvent.run();
+        };
+        thread = Pools.startThread("asyncio-selector", () -> watch(scheduler, tell));
     }
 
     /** Whether a selector other than this one has the channel. */
@@ -56,14 +63,14 @@ public final class ChannelPoller {
         }
         SelectionKey key = channel.register(selector, operations);
         expectedKeys++;
-        selector.wakeup();
+        endSelect();
         return key;
     }
 
     public void change(SelectionKey key, int operations) {
         if (key.interestOps() != operations) {
             key.interestOps(operations);
-            selector.wakeup();
+            endSelect();
         }
     }
 
@@ -86,11 +93,11 @@ public final class ChannelPoller {
         gate.lock();
         try {
             hasCancelledKeys = false;
-            selector.wakeup();
+            endSelect();
             List<SelectionKey> ready = new ArrayList<>();
             selector.selectNow(ready::add);
             // That may have used up a wake-up which the thread, on its way into a select, still needs.
-            selector.wakeup();
+            endSelect();
             return ready;
         } catch (IOException failure) {
             throw new UncheckedIOException(failure);
@@ -105,7 +112,14 @@ public final class ChannelPoller {
 
     /** The loop has dealt with the last event. */
     public void resume() {
+        resting = false;
         turns.release();
+    }
+
+    private void endSelect() {
+        if (!resting) {
+            selector.wakeup();
+        }
     }
 
     /** Lets go of every channel, and closes none. */
