@@ -1,7 +1,11 @@
 package io.asyncio.contract;
 
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.exceptionsOf;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.ErrorReport;
 import java.io.FileNotFoundException;

@@ -2,9 +2,7 @@ package io.asyncio.contract;
 
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
-import static io.asyncio.contract.Steps.*;
 import static io.asyncio.contract.Steps.settle;
-import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;

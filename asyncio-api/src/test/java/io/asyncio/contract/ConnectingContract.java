@@ -1,16 +1,14 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.Asyncio.withTimeout;
-import static io.asyncio.contract.Steps.*;
 import static io.asyncio.contract.Steps.settle;
-import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertSame;

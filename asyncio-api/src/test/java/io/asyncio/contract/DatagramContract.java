@@ -1,9 +1,23 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.exceptionsOf;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
+import static io.asyncio.contract.Steps.until;
 import static io.asyncio.support.Facility.POSIX;
-import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Action;
 import io.asyncio.net.DatagramOptions;

@@ -1,8 +1,13 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
+import static io.asyncio.contract.Steps.pattern;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.EventLoop;
 import io.asyncio.Future;

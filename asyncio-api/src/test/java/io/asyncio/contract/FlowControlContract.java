@@ -1,7 +1,11 @@
 package io.asyncio.contract;
 
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.until;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.net.Transport;
 import io.asyncio.net.WriteBufferLimits;

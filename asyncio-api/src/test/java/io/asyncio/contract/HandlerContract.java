@@ -1,17 +1,17 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.currentTask;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
 import static io.asyncio.Asyncio.sleep;
-import static io.asyncio.contract.Steps.*;
 import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.exceptionsOf;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
 import static io.asyncio.support.Facility.LINUX;
-import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -26,7 +26,6 @@ import io.asyncio.Task;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
-import io.asyncio.streams.*;
 import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;

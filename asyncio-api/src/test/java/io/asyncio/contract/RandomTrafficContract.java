@@ -1,8 +1,11 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.run;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.waitAll;
+import static io.asyncio.contract.Steps.pattern;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import io.asyncio.Task;
 import io.asyncio.net.WriteBufferLimits;

@@ -2,9 +2,20 @@ package io.asyncio.contract;
 
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.exceptionsOf;
+import static io.asyncio.contract.Steps.inCallback;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.until;
 import static io.asyncio.support.Facility.LINUX;
-import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.ContextVar;

@@ -1,15 +1,15 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.exceptionsOf;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.until;
-import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;

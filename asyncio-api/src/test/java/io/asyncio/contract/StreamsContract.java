@@ -1,18 +1,15 @@
 package io.asyncio.contract;
 
-import static io.asyncio.Asyncio.*;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTimeout;
-import static io.asyncio.contract.Steps.*;
 import static io.asyncio.contract.Steps.bytes;
 import static io.asyncio.contract.Steps.pattern;
 import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.contract.Steps.text;
 import static io.asyncio.contract.Steps.until;
 import static io.asyncio.support.Facility.LINUX;
-import static org.junit.jupiter.api.Assertions.*;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;

@@ -1,10 +1,19 @@
 package io.asyncio.contract;
 
 import static io.asyncio.Asyncio.toThread;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.inCallback;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
 import static io.asyncio.support.Facility.LINUX;
-import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.net.BufferedProtocol;

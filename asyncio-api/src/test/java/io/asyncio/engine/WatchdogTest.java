@@ -125,7 +125,7 @@ final class WatchdogTest {
             // The gaps lie on both sides of the moment for which an idle watchdog stays.
             for (int run = 0; run < 200; run++) {
                 Virtual.run(() -> {});
-                LockSupport.parkNanos(run % 20 * 200_000);
+                LockSupport.parkNanos(run % 20 * 200_000L);
             }
             Virtual.run(() -> {});
             Virtual.run(Stalls::sleepOnTheThread);

@@ -1,8 +1,14 @@
 package io.asyncio.streams;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.asyncio.Task;
 import io.asyncio.net.DatagramOptions;

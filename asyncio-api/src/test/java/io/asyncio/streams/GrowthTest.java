@@ -1,8 +1,16 @@
 package io.asyncio.streams;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.text;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Awaitable;
 import io.asyncio.Task;

@@ -1,9 +1,27 @@
 package io.asyncio.streams;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
-import static org.junit.jupiter.api.Assertions.*;
-import static org.mockito.Mockito.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.currentTask;
+import static io.asyncio.Asyncio.gather;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.toThread;
+import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.catchReports;
+import static io.asyncio.contract.Steps.settle;
+import static io.asyncio.contract.Steps.text;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.mockito.Mockito.doAnswer;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.never;
+import static org.mockito.Mockito.times;
+import static org.mockito.Mockito.verify;
 
 import io.asyncio.Asyncio;
 import io.asyncio.Task;

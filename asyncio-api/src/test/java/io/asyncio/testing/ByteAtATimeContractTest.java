@@ -1,6 +1,8 @@
 package io.asyncio.testing;
 
-import io.asyncio.contract.*;
+import io.asyncio.contract.EndOfRunContract;
+import io.asyncio.contract.Fixture;
+import io.asyncio.contract.SocketContract;
 
 class ByteAtATimeContractTest implements SocketContract, EndOfRunContract {
     @Override

@@ -1,10 +1,15 @@
 package io.asyncio.testing;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.testing.NetworkTest.run;
 import static java.time.Duration.ofSeconds;
-import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 
 import io.asyncio.contract.Recorder;
 import io.asyncio.support.Logs;

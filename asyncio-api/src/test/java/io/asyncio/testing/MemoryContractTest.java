@@ -1,6 +1,9 @@
 package io.asyncio.testing;
 
-import io.asyncio.contract.*;
+import io.asyncio.contract.DatagramContract;
+import io.asyncio.contract.EndOfRunContract;
+import io.asyncio.contract.Fixture;
+import io.asyncio.contract.SocketContract;
 
 class MemoryContractTest implements SocketContract, DatagramContract, EndOfRunContract {
     @Override

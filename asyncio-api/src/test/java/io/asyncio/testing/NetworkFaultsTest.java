@@ -1,17 +1,30 @@
 package io.asyncio.testing;
 
-import static io.asyncio.Asyncio.*;
-import static io.asyncio.contract.Steps.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.run;
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.contract.Steps.bytes;
+import static io.asyncio.contract.Steps.pattern;
+import static io.asyncio.contract.Steps.text;
 import static io.asyncio.testing.NetworkOptions.DEFAULT;
 import static io.asyncio.testing.NetworkTest.run;
 import static java.time.Duration.ofMillis;
-import static org.junit.jupiter.api.Assertions.*;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.mockito.Mockito.mock;
 
 import io.asyncio.contract.Recorder;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.Transport;
-import io.asyncio.streams.*;
+import io.asyncio.streams.Datagram;
+import io.asyncio.streams.DatagramStream;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
 import io.asyncio.support.Virtual;
 import java.net.SocketException;
 import java.util.ArrayList;

@@ -1,7 +1,15 @@
 package io.asyncio.testing;
 
-import static io.asyncio.Asyncio.*;
-import static org.junit.jupiter.api.Assertions.*;
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.createTask;
+import static io.asyncio.Asyncio.gather;
+import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Runner;
 import io.asyncio.Task;

@@ -1,6 +1,9 @@
 package io.asyncio.netty.contract;
 
-import io.asyncio.contract.*;
+import io.asyncio.contract.DatagramContract;
+import io.asyncio.contract.EndOfRunContract;
+import io.asyncio.contract.Fixture;
+import io.asyncio.contract.SocketContract;
 import io.asyncio.netty.IoBackend;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ArgumentsSource;

@@ -1,6 +1,7 @@
 package io.asyncio.netty.contract;
 
-import io.asyncio.contract.*;
+import io.asyncio.contract.Fixture;
+import io.asyncio.contract.TransportContract;
 import io.asyncio.netty.IoBackend;
 import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.ArgumentsSource;
