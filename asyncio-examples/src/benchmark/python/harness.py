@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from settings import Command, Settings
+from settings import OUT, Command, Settings
 
 SERVER_CORE, LOAD_CORE = sorted(os.sched_getaffinity(0))[:2]
 # Our announcement, or Redis's.
@@ -30,6 +30,14 @@ def output_of(command: Iterable[object]) -> str:
     if done.returncode:
         raise SystemExit(f"{' '.join(words)} failed:\n{done.stdout}{done.stderr}")
     return done.stdout
+
+
+def new_certificate() -> tuple[Path, Path]:
+    """A self-signed one for the loopback address, and its key."""
+    cert, key = OUT / "cert.pem", OUT / "key.pem"
+    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost -addext subjectAltName=IP:127.0.0.1"
+    output_of([*request.split(), "-keyout", key, "-out", cert])
+    return cert, key
 
 
 def in_turn(names: Iterable[str], number: int) -> list[str]:

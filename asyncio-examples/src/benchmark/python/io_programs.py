@@ -3,19 +3,21 @@
 import asyncio
 import contextlib
 import random
+import ssl
+import sys
 import tempfile
 from asyncio import StreamReader, StreamWriter
 from asyncio.subprocess import PIPE
 
 from echo_peer import HOST, echo
-from stopwatch import Program, on_loop, serve
-from task_programs import identity, in_tasks
+from stopwatch import on_loop, serve
+from task_programs import in_tasks
 
 AUDIENCE = 1000
 SMALL, MEDIUM, LARGE = (random.randbytes(size) for size in (64, 1024, 64 * 1024))
 
 
-async def connections(n: int) -> int:
+async def connections(n: int, serving: ssl.SSLContext | None = None, dialling: ssl.SSLContext | None = None) -> int:
     async def greet(_: StreamReader, writer: StreamWriter) -> None:
         writer.write(SMALL)
         writer.close()
@@ -23,12 +25,12 @@ async def connections(n: int) -> int:
     async def work() -> int:
         right = 0
         for _ in range(n // 10):
-            reader, writer = await asyncio.open_connection(*address)
+            reader, writer = await asyncio.open_connection(*address, ssl=dialling)
             right += await reader.read() == SMALL
             writer.close()
         return right
 
-    async with await asyncio.start_server(greet, HOST, 0) as server:
+    async with await asyncio.start_server(greet, HOST, 0, ssl=serving) as server:
         address = server.sockets[0].getsockname()
         return await in_tasks(10, work)
 
@@ -93,18 +95,19 @@ async def pipes(n: int) -> int:
     return right
 
 
-def runs(n: int) -> int:
-    return sum(asyncio.run(identity(i)) == i for i in range(n))
-
-
 if __name__ == "__main__":
+    cert, key = sys.argv[1:]
+    server_tls, client_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), ssl.create_default_context(cafile=cert)
+    server_tls.load_cert_chain(cert, key)
     with asyncio.Runner() as runner:
+        by_openssl = on_loop(runner, 10, lambda n: connections(n, server_tls, client_tls))
         serve(
             {
                 "connect, read 64 bytes, close": on_loop(runner, 100, connections),
+                "the same with TLS": by_openssl,
+                "the same with TLS by BoringSSL": by_openssl,
                 "Unix socket echo, 1 KiB": on_loop(runner, 1000, unix_echoes),
                 "broadcast to 1,000 clients, for each": on_loop(runner, AUDIENCE, Room().broadcasts),
                 "64 KiB through the pipes of `cat`": on_loop(runner, 500, pipes),
-                "`Asyncio.run` of nothing": Program(10, runs),
             }
         )

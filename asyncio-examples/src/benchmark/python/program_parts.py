@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from statistics import geometric_mean, median
 
-from harness import LOAD_CORE, SERVER_CORE, in_turn, pinned
+from harness import LOAD_CORE, SERVER_CORE, in_turn, new_certificate, pinned
 from report import Figures, middle, print_notes, print_table, ratio, ratio_and_range, ratios_by_fork
 from settings import Command, Settings
 
@@ -117,8 +117,14 @@ def tasks(settings: Settings) -> None:
 
 
 def wide(settings: Settings) -> None:
-    runtimes = {OURS: settings.jvm("IoPrograms"), CPYTHON: settings.script("io_programs.py")}
+    files = new_certificate()
+    runtimes = {OURS: settings.jvm("IoPrograms", *files), CPYTHON: settings.script("io_programs.py", *files)}
     print_timings("I/O within one loop", time_all(settings, runtimes, settings.picks, share=1), [CPYTHON])
+
+
+def starts(settings: Settings) -> None:
+    runtimes = {OURS: settings.jvm("StartPrograms"), CPYTHON: settings.script("start_programs.py")}
+    print_timings("Starts", time_all(settings, runtimes, settings.picks, share=1), [CPYTHON])
 
 
 def task_jdks(settings: Settings) -> None:

@@ -29,6 +29,7 @@ PARTS: dict[str, Part] = {
     "one": server_parts.one,
     "many": server_parts.many,
     "wide": program_parts.wide,
+    "starts": program_parts.starts,
     "memory": memory,
     # Last, since its closed connections hold most of the free ports for a minute.
     "connections": server_parts.connections,

@@ -5,7 +5,7 @@ import socket
 import tempfile
 
 from chart import bar_chart
-from harness import Contender, Load, output_of, race
+from harness import Contender, Load, new_certificate, race
 from loads import HOST, RedisLoad, echo_load, http_load
 from report import Figures, middle, print_notes, print_table, ratio, ratio_and_range
 from settings import OUT, Settings
@@ -128,9 +128,7 @@ def redis(settings: Settings) -> None:
 
 
 def tls(settings: Settings) -> None:
-    cert, key = OUT / "cert.pem", OUT / "key.pem"
-    request = "openssl req -x509 -newkey rsa:2048 -nodes -days 2 -subj /CN=localhost".split()
-    output_of([*request, "-keyout", key, "-out", cert])
+    cert, key = new_certificate()
     contenders = beside_netty(settings, "nio", ["protocol"], "tls", ("JDK", cert, key), "JDK")
     contenders += beside_netty(settings, "nio", ["protocol"], "tls", ("OPENSSL", cert, key), "BoringSSL")
     compare(warmed_longer(settings), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)

@@ -60,7 +60,7 @@ final class EchoServer {
         }
     }
 
-    private static Tls tls(SslProvider provider, String cert, String key) throws IOException {
+    static Tls tls(SslProvider provider, String cert, String key) throws IOException {
         return provider == SslProvider.JDK
                 ? Tls.server(Path.of(cert), Path.of(key))
                 : NettyTls.of(Listeners.sslContext(provider, cert, key));

@@ -3,10 +3,14 @@ package io.asyncio.benchmark;
 import static io.asyncio.Asyncio.withTaskGroup;
 import static io.asyncio.benchmark.TaskPrograms.inTasks;
 
-import io.asyncio.Asyncio;
 import io.asyncio.Runner;
+import io.asyncio.benchmark.Stopwatch.Program;
 import io.asyncio.benchmark.Stopwatch.Tally;
+import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Tls;
+import io.asyncio.netty.NettyTls;
 import io.asyncio.process.Subprocess;
 import io.asyncio.process.SubprocessOptions;
 import io.asyncio.process.Subprocesses;
@@ -15,6 +19,9 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.sync.AsyncQueue;
+import io.netty.handler.ssl.SslContextBuilder;
+import io.netty.handler.ssl.SslProvider;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -22,8 +29,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
+import java.util.function.BiConsumer;
 
-/** I/O that has both of its ends on one default loop. {@code io_programs.py} does the same. */
+/** I/O that has both of its ends on one default loop. {@code io_programs.py} does the same. Arguments: CERT KEY. */
 final class IoPrograms {
     private static final int AUDIENCE = 1000;
     private static final byte[] SMALL = noise(64);
@@ -39,14 +47,17 @@ final class IoPrograms {
         try (Runner runner = new Runner()) {
             IoPrograms room = new IoPrograms();
             Stopwatch stopwatch = new Stopwatch();
-            stopwatch.add("connect, read 64 bytes, close", 100, (n, tally) -> runner.run(() -> connections(n, tally)));
+            BiConsumer<String, Program> add =
+                    (name, program) -> stopwatch.add(name, 10, (n, tally) -> runner.run(() -> program.run(n, tally)));
+            add.accept("connect, read 64 bytes, close", connections(ServerOptions.DEFAULT, ConnectOptions.DEFAULT));
+            add.accept("the same with TLS", tlsConnections(SslProvider.JDK, args[0], args[1]));
+            add.accept("the same with TLS by BoringSSL", tlsConnections(SslProvider.OPENSSL, args[0], args[1]));
             stopwatch.add("Unix socket echo, 1 KiB", 1000, (n, tally) -> runner.run(() -> unixEchoes(n, tally)));
             stopwatch.add(
                     "broadcast to 1,000 clients, for each",
                     AUDIENCE,
                     (n, tally) -> runner.run(() -> room.broadcasts(n, tally)));
             stopwatch.add("64 KiB through the pipes of `cat`", 500, (n, tally) -> runner.run(() -> pipes(n, tally)));
-            stopwatch.add("`Asyncio.run` of nothing", 10, IoPrograms::runs);
             stopwatch.serve();
         }
     }
@@ -57,17 +68,32 @@ final class IoPrograms {
         return bytes;
     }
 
+    private static Program tlsConnections(SslProvider provider, String cert, String key) throws IOException {
+        Tls client = provider == SslProvider.JDK
+                ? Tls.client().withTrust(Path.of(cert))
+                : NettyTls.of(SslContextBuilder.forClient()
+                        .sslProvider(provider)
+                        .trustManager(new File(cert))
+                        .build());
+        return connections(
+                ServerOptions.DEFAULT.withTls(EchoServer.tls(provider, cert, key)),
+                ConnectOptions.DEFAULT.withTls(client));
+    }
+
     /** The server closes first, or closed connections would use up the client's ports. */
-    private static void connections(int n, Tally tally) throws Exception {
-        try (Server server = Streams.startServer((reader, writer) -> writer.write(SMALL), Listeners.HOST, 0)) {
-            inTasks(10, () -> {
-                for (int i = 0; i < n / 10; i++) {
-                    try (StreamPair client = Streams.openConnection(Listeners.HOST, server.port())) {
-                        tally.countIf(Arrays.equals(client.reader().readAll(), SMALL));
+    private static Program connections(ServerOptions serving, ConnectOptions dialling) {
+        return (n, tally) -> {
+            try (Server server =
+                    Streams.startServer((reader, writer) -> writer.write(SMALL), Listeners.HOST, 0, serving)) {
+                inTasks(10, () -> {
+                    for (int i = 0; i < n / 10; i++) {
+                        try (StreamPair client = Streams.openConnection(Listeners.HOST, server.port(), dialling)) {
+                            tally.countIf(Arrays.equals(client.reader().readAll(), SMALL));
+                        }
                     }
-                }
-            });
-        }
+                });
+            }
+        };
     }
 
     private static void unixEchoes(int n, Tally tally) throws Exception {
@@ -137,13 +163,6 @@ final class IoPrograms {
                 }
             });
             cat.await();
-        }
-    }
-
-    private static void runs(int n, Tally tally) throws Exception {
-        for (int i = 0; i < n; i++) {
-            int value = i;
-            tally.countIf(Asyncio.run(() -> value) == i);
         }
     }
 }
