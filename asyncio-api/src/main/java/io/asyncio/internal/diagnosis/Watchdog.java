@@ -12,6 +12,7 @@ import io.asyncio.internal.scheduler.TaskThread;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +28,10 @@ public final class Watchdog {
     /** A program may run one short loop after another, and starting this thread costs as much as such a run. */
     private static final long LINGER_MILLIS = 2;
 
+    private static final AtomicLong LOOPS_OPENED = new AtomicLong();
+
     private static @Nullable Thread thread;
     private static volatile boolean needed;
-
     private static volatile @Nullable Companion companion;
     private static @Nullable ExitFlush exitFlush;
 
@@ -52,8 +54,10 @@ public final class Watchdog {
         scheduler.resources().atClose(() -> dismissIfIdle(scheduler));
         scheduler.start();
         needed = true;
-        if (thread == null) {
-            thread = Pools.startThread("asyncio-watchdog", Watchdog::patrol);
+        LOOPS_OPENED.incrementAndGet();
+        if (thread == null || !thread.isAlive()) {
+            Map<Scheduler, Watch> watches = new WeakHashMap<>();
+            thread = Pools.startThread("asyncio-watchdog", () -> patrol(watches));
         }
         if (exitFlush == null) {
             exitFlush = ExitFlush.install();
@@ -72,13 +76,20 @@ public final class Watchdog {
         }
     }
 
-    private static void patrol() {
+    /** A class that first fails to initialise for lack of memory is lost for good. */
+    private static void loadWhatReportsNeed() {
+        try {
+            Shortage.hasRoom();
+            Log.catchUp();
+            Frames.usersLine();
+        } catch (OutOfMemoryError tooLate) {
+            // The loops must be watched all the same.
+        }
+    }
+
+    private static void patrol(Map<Scheduler, Watch> watches) {
+        loadWhatReportsNeed();
         Companion started = null;
-        // A class that first fails to initialise for lack of memory is lost for good.
-        Shortage.hasRoom();
-        Log.catchUp();
-        Frames.usersLine();
-        Map<Scheduler, Watch> watches = new WeakHashMap<>();
         boolean goesOn = true;
         for (long round = 1; goesOn; round++) {
             goesOn = awaitRound();
@@ -113,6 +124,7 @@ public final class Watchdog {
     }
 
     private static boolean isNeededSoon() {
+        long before = LOOPS_OPENED.get();
         try {
             // No park, which the close of each of those loops would end.
             Thread.sleep(LINGER_MILLIS);
@@ -120,8 +132,9 @@ public final class Watchdog {
             // Then it decides now.
         }
         synchronized (Watchdog.class) {
-            thread = needed ? thread : null;
-            return needed;
+            boolean stays = needed || LOOPS_OPENED.get() != before;
+            thread = stays ? thread : null;
+            return stays;
         }
     }
 
