@@ -6,19 +6,26 @@ import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.gatherSettled;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTimeout;
+import static io.asyncio.Checks.assertContains;
 import static java.time.Duration.ofHours;
 import static java.time.Duration.ofSeconds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import io.asyncio.Action;
+import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.Task;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.Virtual;
 import io.asyncio.sync.AsyncLock;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.ConnectException;
+import java.util.List;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -54,6 +61,31 @@ final class StackTraceTest {
             assertEquals("awaited by task 'main'", failure.getSuppressed()[0].toString());
             assertEquals("collect", top(failure.getSuppressed()[0]));
         });
+    }
+
+    @Test
+    void aPrintedNoteLeadsWithTheUsersLineThoughTheJdkMadeTheCall() {
+        Action failing = () -> {
+            throw new IllegalStateException("broken");
+        };
+        for (Function<Action, Future<?>> start :
+                List.<Function<Action, Future<?>>>of(Asyncio::createTask, Asyncio::shield)) {
+            StringWriter printed = new StringWriter();
+
+            assertThrows(IllegalStateException.class, () -> Virtual.run(() -> joinAll(List.of(start.apply(failing)))))
+                    .printStackTrace(new PrintWriter(printed));
+
+            String firstFrame = printed.toString()
+                    .lines()
+                    .dropWhile(line -> !line.contains("awaited by task 'main'"))
+                    .toList()
+                    .get(1);
+            assertContains(firstFrame, "StackTraceTest.joinAll");
+        }
+    }
+
+    private static void joinAll(List<Future<?>> futures) {
+        futures.forEach(Future::join);
     }
 
     @Test

@@ -53,8 +53,8 @@ public final class Traces {
             failure.addSuppressed(awaited);
             return failure;
         }
-        StackTraceElement[] here = Frames.ofUser(awaited.getStackTrace());
-        if (here.length > 0) {
+        StackTraceElement[] here = awaited.getStackTrace();
+        if (here.length > 0 && Frames.isUsers(here[0])) {
             failure.setStackTrace(here);
             failure.addSuppressed(new Note("first thrown", null, origin));
         }

@@ -22,9 +22,12 @@ public final class Note extends Throwable {
         return super.getMessage() + (task == null ? "" : " by task '" + task + "'");
     }
 
+    /** From the user's innermost frame, if it has one. */
     @Override
     public StackTraceElement[] getStackTrace() {
-        return Frames.belowLibrarys(super.getStackTrace());
+        StackTraceElement[] whole = super.getStackTrace();
+        StackTraceElement[] users = Frames.ofUser(whole);
+        return users.length > 0 ? users : whole;
     }
 
     @Override
