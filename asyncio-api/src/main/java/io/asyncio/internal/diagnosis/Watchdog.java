@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Watches the open loops from one thread, which lives only while there are some. A loop cannot report its own stall,
+ * Watches the open loops from one thread, which ends just after the last of them. A loop cannot report its own stall,
  * and must not even try: the task that blocks it may be waiting for the logger.
  */
 public final class Watchdog {
