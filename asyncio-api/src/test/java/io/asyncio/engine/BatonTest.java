@@ -222,7 +222,10 @@ final class BatonTest {
     void aSuspensionInAStaticInitialiserWorksOrIsRefused() throws Exception {
         Virtual.run(() -> {
             String outcome = SuspendsWhileInitialised.OUTCOME;
-            boolean refused = TaskModeTest.expectedMode().equals("mounted") || PinningTest.MONITORS_PIN;
+            // On one core, the pinned task would keep the only carrier from its loop.
+            boolean starves = TaskModeTest.expectedMode().equals("virtual")
+                    && Runtime.getRuntime().availableProcessors() == 1;
+            boolean refused = TaskModeTest.expectedMode().equals("mounted") || PinningTest.MONITORS_PIN || starves;
 
             sleep(ofMillis(10));
 
