@@ -23,7 +23,7 @@ public final class Traces {
 
     /** Says in the trace of {@code failure} what was going on, and where. */
     public static void note(Throwable failure, String what, Throwable where) {
-        failure.addSuppressed(new Note(what, null, where.getStackTrace()));
+        failure.addSuppressed(Note.at(what, where.getStackTrace()));
     }
 
     /** The calling task is about to throw {@code failure}, which another task threw. No trace is worked out. */
@@ -56,7 +56,7 @@ public final class Traces {
         StackTraceElement[] here = awaited.getStackTrace();
         if (here.length > 0 && Frames.isUsers(here[0])) {
             failure.setStackTrace(here);
-            failure.addSuppressed(new Note("first thrown", null, origin));
+            failure.addSuppressed(Note.at("first thrown", origin));
         }
         return failure;
     }

@@ -12,9 +12,11 @@ public final class Note extends Throwable {
         task = byTask;
     }
 
-    public Note(String what, @Nullable TaskName byTask, StackTraceElement[] stack) {
-        this(what, byTask);
-        setStackTrace(stack);
+    /** Another place than the caller's. */
+    public static Note at(String what, StackTraceElement[] stack) {
+        Note note = new Note(what, null);
+        note.setStackTrace(stack);
+        return note;
     }
 
     @Override
