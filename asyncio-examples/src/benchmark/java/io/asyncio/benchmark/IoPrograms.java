@@ -47,17 +47,13 @@ final class IoPrograms {
         try (Runner runner = new Runner()) {
             IoPrograms room = new IoPrograms();
             Stopwatch stopwatch = new Stopwatch();
-            BiConsumer<String, Program> add =
-                    (name, program) -> stopwatch.add(name, 10, (n, tally) -> runner.run(() -> program.run(n, tally)));
+            BiConsumer<String, Program> add = (name, program) -> stopwatch.add(name, 10, runner, program);
             add.accept("connect, read 64 bytes, close", connections(ServerOptions.DEFAULT, ConnectOptions.DEFAULT));
             add.accept("the same with TLS", tlsConnections(SslProvider.JDK, args[0], args[1]));
             add.accept("the same with TLS by BoringSSL", tlsConnections(SslProvider.OPENSSL, args[0], args[1]));
-            stopwatch.add("Unix socket echo, 1 KiB", 1000, (n, tally) -> runner.run(() -> unixEchoes(n, tally)));
-            stopwatch.add(
-                    "broadcast to 1,000 clients, for each",
-                    AUDIENCE,
-                    (n, tally) -> runner.run(() -> room.broadcasts(n, tally)));
-            stopwatch.add("64 KiB through the pipes of `cat`", 500, (n, tally) -> runner.run(() -> pipes(n, tally)));
+            stopwatch.add("Unix socket echo, 1 KiB", 1000, runner, IoPrograms::unixEchoes);
+            stopwatch.add("broadcast to 1,000 clients, for each", AUDIENCE, runner, room::broadcasts);
+            stopwatch.add("64 KiB through the pipes of `cat`", 500, runner, IoPrograms::pipes);
             stopwatch.serve();
         }
     }

@@ -2,6 +2,7 @@ package io.asyncio.benchmark;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.asyncio.Runner;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.util.LinkedHashMap;
@@ -41,6 +42,11 @@ final class Stopwatch {
     void add(String name, int unit, Program program) {
         programs.put(name, program);
         batches.put(name, unit);
+    }
+
+    /** As {@link #add(String, int, Program)}, for a program that runs as a task of {@code runner}. */
+    void add(String name, int unit, Runner runner, Program program) {
+        add(name, unit, (n, tally) -> runner.run(() -> program.run(n, tally)));
     }
 
     void serve() throws Exception {

@@ -40,8 +40,7 @@ final class TaskPrograms {
     public static void main(String[] args) throws Exception {
         try (Runner runner = new Runner()) {
             Stopwatch stopwatch = new Stopwatch();
-            BiConsumer<String, Program> add =
-                    (name, program) -> stopwatch.add(name, 1000, (n, tally) -> runner.run(() -> program.run(n, tally)));
+            BiConsumer<String, Program> add = (name, program) -> stopwatch.add(name, 1000, runner, program);
             add.accept("`sleep(0)` among 100 tasks", TaskPrograms::switches);
             add.accept("a round trip through two queues", TaskPrograms::roundTrips);
             add.accept("an item through a queue of 64", TaskPrograms::queueItems);
