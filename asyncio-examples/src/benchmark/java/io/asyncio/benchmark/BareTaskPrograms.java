@@ -23,7 +23,7 @@ final class BareTaskPrograms {
 
         Spawned(Action body) {
             this.body = body;
-            Mounting.newThread(READY::add, this).start();
+            Mounting.newThread(READY::add, "bare", this).start();
         }
 
         @Override

@@ -31,8 +31,8 @@ final class MountedThread extends TaskThread implements Executor {
     }
 
     @Override
-    protected Thread newThread() {
-        return Mounting.newThread(this, this);
+    protected Thread newThread(String name) {
+        return Mounting.newThread(this, name, this);
     }
 
     @Override

@@ -54,8 +54,9 @@ final class ParkedThread extends TaskThread {
     }
 
     @Override
-    protected Thread newThread() {
+    protected Thread newThread(String name) {
         Thread thread = virtual ? VirtualThreads.unstarted(this) : new Thread(this);
+        thread.setName(name);
         thread.setDaemon(true);
         return thread;
     }

@@ -19,7 +19,7 @@ public final class Mounting {
     /** Before JDK 24, a virtual thread that holds a monitor cannot leave its carrier. */
     public static final boolean MONITORS_PIN = Runtime.version().feature() < 24;
 
-    /** {@code (Executor, Runnable) -> Thread}, and the scheduler of ordinary virtual threads. */
+    /** {@code (Executor, String, Runnable) -> Thread}, and the scheduler of ordinary virtual threads. */
     private record Internals(
             MethodHandle newThread,
             Executor defaultScheduler,
@@ -44,10 +44,15 @@ public final class Mounting {
             Lookup lookup = MethodHandles.privateLookupIn(Thread.class, MethodHandles.lookup());
             Class<?> builder = lookup.findClass("java.lang.ThreadBuilders$VirtualThreadBuilder");
             Class<?> virtual = lookup.findClass("java.lang.VirtualThread");
-            MethodHandle newThread = MethodHandles.filterArguments(
-                    lookup.findVirtual(builder, "unstarted", methodType(Thread.class, Runnable.class)),
+            Class<?> ofVirtual = lookup.findClass("java.lang.Thread$Builder$OfVirtual");
+            MethodHandle namedBuilder = MethodHandles.filterArguments(
+                    lookup.findVirtual(builder, "name", methodType(ofVirtual, String.class)),
                     0,
                     lookup.findConstructor(builder, methodType(void.class, Executor.class)));
+            MethodHandle newThread = MethodHandles.collectArguments(
+                    lookup.findVirtual(ofVirtual, "unstarted", methodType(Thread.class, Runnable.class)),
+                    0,
+                    namedBuilder);
             var scheduler = virtual.getDeclaredField("DEFAULT_SCHEDULER");
             scheduler.setAccessible(true);
             return new Internals(
@@ -68,9 +73,9 @@ public final class Mounting {
     }
 
     /** An unstarted virtual thread that is run by {@code scheduler}. */
-    public static Thread newThread(Executor scheduler, Runnable body) {
+    public static Thread newThread(Executor scheduler, String name, Runnable body) {
         try {
-            return (Thread) requireNonNull(INTERNALS).newThread.invokeExact(scheduler, body);
+            return (Thread) requireNonNull(INTERNALS).newThread.invokeExact(scheduler, name, body);
         } catch (Throwable e) {
             throw Failures.rethrow(e);
         }

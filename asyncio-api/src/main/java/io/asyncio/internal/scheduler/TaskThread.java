@@ -58,8 +58,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
 
     /** Starts the thread, which waits for the first {@link #resume}. */
     public final void launch(String threadName) {
-        Thread made = newThread();
-        made.setName(threadName);
+        Thread made = newThread(threadName);
         made.setUncaughtExceptionHandler(this);
         thread = made;
         made.start();
@@ -230,7 +229,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         return false;
     }
 
-    protected abstract Thread newThread();
+    protected abstract Thread newThread(String name);
 
     /** On the loop's thread: returns when the task hands the baton back, whatever else it waits for meanwhile. */
     protected abstract void switchToTask();
