@@ -19,6 +19,8 @@ import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 final class UnretrievedFailuresTest {
     private final VirtualLoop loop = new VirtualLoop();
@@ -107,6 +109,78 @@ final class UnretrievedFailuresTest {
         loop.close();
 
         assertEquals(List.of(failure), reported());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void oneWhoseWaitersAreWokenTooLateIsReportedOnce(int waiters) throws Exception {
+        Future<?> future = awaitedBy(waiters);
+        future.setException(failure);
+
+        loop.close();
+
+        assertEquals(List.of(failure), reported());
+        assertSame(future, reports.get(0).future());
+    }
+
+    @Test
+    void theyAreReportedInTheOrderOfFailingWhoeverWaitedFirst() throws Exception {
+        Future<?> second = awaitedBy(1);
+        Future<?> first = awaitedBy(1);
+        IOException effect = new IOException();
+        first.setException(failure);
+        second.setException(effect);
+
+        loop.close();
+
+        assertEquals(List.of(failure, effect), reported());
+    }
+
+    @Test
+    void oneThatIsRetrievedAheadOfItsWaiterIsNotReported() throws Exception {
+        Future<?> future = awaitedBy(1);
+        future.setException(failure);
+        assertSame(failure, future.exception());
+
+        loop.close();
+
+        assertEquals(List.of(), reports);
+    }
+
+    @Test
+    void aFailedCleanUpIsReportedThoughATaskAwaitedIt() throws Exception {
+        Task<?> task = loop.createTask(() -> {
+            try {
+                Checks.hang();
+            } finally {
+                throwing(failure).run();
+            }
+        });
+        loop.createTask(() -> await(task));
+        loop.runUntilIdle();
+
+        loop.close();
+
+        assertEquals(List.of(failure), reported());
+    }
+
+    @Test
+    void aDoneCallbackDoesNotCountAsRetrieving() throws Exception {
+        loop.createTask(throwing(failure)).addDoneCallback(done -> {});
+        loop.runUntilIdle();
+
+        loop.close();
+
+        assertEquals(List.of(failure), reported());
+    }
+
+    private Future<?> awaitedBy(int tasks) throws Exception {
+        Future<?> future = loop.createFuture();
+        for (int i = 0; i < tasks; i++) {
+            loop.createTask(() -> await(future));
+        }
+        loop.runUntilIdle();
+        return future;
     }
 
     private List<Throwable> reported() {
