@@ -84,6 +84,10 @@ public final class Asyncio {
      * already done does not suspend. Cancelling the task cancels the future.
      */
     public static <T extends @Nullable Object> T await(Awaitable<T> awaitable) throws Exception {
+        if (awaitable instanceof Future<T> future) {
+            // It checks for a task itself.
+            return future.await();
+        }
         Task.current("await");
         return awaitable.await();
     }

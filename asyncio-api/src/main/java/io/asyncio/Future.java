@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.diagnosis.Traces;
 import io.asyncio.internal.log.Failures;
+import io.asyncio.internal.log.Note;
 import io.asyncio.internal.scheduler.AwaitGuard;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.UnretrievedFailures;
@@ -86,25 +87,24 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     public final T await() throws Exception {
         Throwable failure = waitHere("await");
         if (failure instanceof Exception thrown) {
-            // Here, since each further frame that it unwinds costs as much as a switch.
+            // Here, in a method that is small enough to be inlined: unwinding a frame costs as much as a switch.
             throw thrown;
         }
-        return result();
+        return failure == null ? value() : result();
     }
 
     /** Suspends as {@link #await} does, but wraps a checked exception in a {@link CompletionException}. */
     public final T join() {
-        waitHere("Future.join");
-        return resultNow();
+        return waitHere("Future.join") == null ? value() : resultNow();
     }
 
-    /** Returns its failure, if it has one. */
+    /** Returns {@link #exception} once it is done, with a note of who waited where. */
     private @Nullable Throwable waitHere(String call) {
         Task<?> waiter = Task.current(call);
         waiter.waitFor(this);
-        Throwable failure = retrieveFailure();
+        Throwable failure = exception();
         if (failure != null && this instanceof Task) {
-            Traces.passedOn(failure, waiter.presentName());
+            Note.addAwaited(failure, waiter.presentName());
         } else if (failure != null) {
             Traces.awaitedHere(failure);
         }

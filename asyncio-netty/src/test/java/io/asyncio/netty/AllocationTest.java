@@ -61,7 +61,7 @@ final class AllocationTest {
     @CsvSource({
         "switch, 100",
         "spawn, 1000",
-        "failure, 3000",
+        "failure, 2700",
         "gatheredFailure, 4500",
         "completed, 8",
         "protocol, 1300",

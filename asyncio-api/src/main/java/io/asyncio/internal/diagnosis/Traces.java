@@ -2,16 +2,12 @@ package io.asyncio.internal.diagnosis;
 
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Note;
-import io.asyncio.internal.log.TaskName;
 import io.asyncio.internal.scheduler.TaskThread;
 import java.util.Arrays;
 import java.util.List;
 
 /** Makes a failure's stack trace tell the user's story, with each place that awaited it. */
 public final class Traces {
-    /** One failure can reach any number of waiters. */
-    private static final int MOST_NOTES = 8;
-
     private Traces() {}
 
     /** What was suppressed in {@code error}, other than our notes. */
@@ -26,24 +22,9 @@ public final class Traces {
         failure.addSuppressed(Note.at(what, where.getStackTrace()));
     }
 
-    /** The calling task is about to throw {@code failure}, which another task threw. No trace is worked out. */
-    public static void passedOn(Throwable failure, TaskName waiter) {
-        if (hasRoomForNote(failure)) {
-            failure.addSuppressed(new Note("awaited", waiter));
-        }
-    }
-
-    private static boolean hasRoomForNote(Throwable failure) {
-        int notes = 0;
-        for (Throwable each : failure.getSuppressed()) {
-            notes += each instanceof Note ? 1 : 0;
-        }
-        return notes < MOST_NOTES;
-    }
-
-    /** As {@link #passedOn}, for a failure that the loop may have made. The trace of such a one leads with the caller. */
+    /** The caller is about to throw {@code failure}. If the loop made that, its trace comes to lead with the caller. */
     public static <X extends Throwable> X awaitedHere(X failure) {
-        if (!hasRoomForNote(failure)) {
+        if (!Note.hasRoomIn(failure)) {
             return failure;
         }
         TaskThread task = TaskThread.current();

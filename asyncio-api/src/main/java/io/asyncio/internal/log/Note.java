@@ -4,6 +4,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A place that a failure passed through. It is attached to the failure as suppressed. */
 public final class Note extends Throwable {
+    /** One failure can reach any number of waiters. */
+    private static final int MOST_PER_FAILURE = 8;
+
     private final @Nullable TaskName task;
 
     /** The caller's place. Its frames are worked out only if someone asks for them. */
@@ -17,6 +20,27 @@ public final class Note extends Throwable {
         Note note = new Note(what, null);
         note.setStackTrace(stack);
         return note;
+    }
+
+    /**
+     * Says in {@code failure}, if there is room, that {@code waiter} awaited it at the caller's place. The JIT inlines
+     * the methods of throwables only into each other, so here they are one call, and add nothing to the caller's size.
+     */
+    public static void addAwaited(Throwable failure, TaskName waiter) {
+        // Both calls on the failure take this lock, which is cheap to take again.
+        synchronized (failure) {
+            if (hasRoomIn(failure)) {
+                failure.addSuppressed(new Note("awaited", waiter));
+            }
+        }
+    }
+
+    public static boolean hasRoomIn(Throwable failure) {
+        int notes = 0;
+        for (Throwable each : failure.getSuppressed()) {
+            notes += each instanceof Note ? 1 : 0;
+        }
+        return notes < MOST_PER_FAILURE;
     }
 
     @Override
