@@ -98,7 +98,8 @@ def tasks(settings: Settings) -> None:
         KOTLIN: settings.jvm("KotlinTaskPrograms"),
         CPYTHON: settings.script("task_programs.py"),
     }
-    timings = time_all(settings, runtimes, settings.picks, share=0.2)
+    # Until the stopwatch's own frames are compiled, they slow every stack trace.
+    timings = time_all(settings.warmed_longer(), runtimes, settings.picks, share=0.2)
     print_timings("Tasks", timings, [KOTLIN, CPYTHON])
     if core := {program: times for program, times in timings.items() if not FEATURES.search(program)}:
         forks = zip(*(ratios_by_fork(times[KOTLIN], times[OURS]) for times in core.values()), strict=True)

@@ -73,7 +73,7 @@ def echo(settings: Settings) -> None:
         *pythons(settings, "uvloop", ["protocol", "streams"], base),
         *pythons(settings, "asyncio", ["protocol", "streams", "sockets"], base),
     ]
-    rates = compare(warmed_longer(settings), "Echo, 1 KiB", echo_load("tcp", 1024), contenders)
+    rates = compare(settings.warmed_longer(), "Echo, 1 KiB", echo_load("tcp", 1024), contenders)
     print_pairs(
         rates,
         [
@@ -99,17 +99,12 @@ def large(settings: Settings) -> None:
     compare(settings, "Echo, 100 KiB", echo_load("tcp", 100 * 1024), contenders)
 
 
-def warmed_longer(settings: Settings, times: int = 2) -> Settings:
-    """The compiler shares the server's core. Codecs give it more to do, and a short echo shows the last of its work."""
-    return dataclasses.replace(settings, warm_up=times * settings.warm_up)
-
-
 def http(settings: Settings) -> None:
     contenders = [
         Contender("Netty", settings.jvm("HttpHello", "netty")),
         Contender("MessageStream", settings.jvm("HttpHello", "messages"), "Netty"),
     ]
-    compare(warmed_longer(settings, 4), "HTTP, with a timeout on each `receive`", http_load, contenders)
+    compare(settings.warmed_longer(4), "HTTP, with a timeout on each `receive`", http_load, contenders)
 
 
 def redis(settings: Settings) -> None:
@@ -124,14 +119,14 @@ def redis(settings: Settings) -> None:
             Contender("Netty", settings.jvm("RedisStore", "netty")),
             Contender("MessageStream", settings.jvm("RedisStore", "messages"), "Netty"),
         ]
-        compare(warmed_longer(settings), "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
+        compare(settings.warmed_longer(), "GET and SET, 32 to a pipeline", RedisLoad(), contenders)
 
 
 def tls(settings: Settings) -> None:
     cert, key = new_certificate()
     contenders = beside_netty(settings, "nio", ["protocol"], "tls", ("JDK", cert, key), "JDK")
     contenders += beside_netty(settings, "nio", ["protocol"], "tls", ("OPENSSL", cert, key), "BoringSSL")
-    compare(warmed_longer(settings), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
+    compare(settings.warmed_longer(), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
 
 
 def udp(settings: Settings) -> None:

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[2] / "target"
@@ -28,6 +29,10 @@ class Settings:
 
     def picks(self, row: str) -> bool:
         return re.search(self.servers, row) is not None
+
+    def warmed_longer(self, times: int = 2) -> Self:
+        """The compiler shares the one core. Codecs give it more to do, and short operations show the last of its work."""
+        return replace(self, warm_up=times * self.warm_up)
 
     def jvm(self, main: str, *arguments: object, flags: tuple[str, ...] = MOUNTED, java: str = "") -> Command:
         classes = os.pathsep.join([str(TARGET / "test-classes"), str(TARGET / "classes"), self.classpath])
