@@ -68,15 +68,22 @@ public final class StreamReader {
      */
     @CheckReturnValue
     public int read(byte[] target, int offset, int length) throws IOException {
-        return read(ByteBuffer.wrap(target, Objects.checkFromIndexSize(offset, length, target.length), length));
+        Objects.checkFromIndexSize(offset, length, target.length);
+        // A view that is made only after the wait needs no memory.
+        return awaitSome(length) ? moveTo(ByteBuffer.wrap(target, offset, length)) : -1;
     }
 
     /** Suspends as {@link #read(byte[], int, int)} does, for the room that remains in {@code target}, whose position it moves. */
     public int read(ByteBuffer target) throws IOException {
+        return awaitSome(target.remaining()) ? moveTo(target) : -1;
+    }
+
+    private boolean awaitSome(int room) throws IOException {
         binding.checkInTask("StreamReader.read");
-        if (!awaitBytes(Math.min(target.remaining(), 1), "read")) {
-            return -1;
-        }
+        return awaitBytes(Math.min(room, 1), "read");
+    }
+
+    private int moveTo(ByteBuffer target) {
         int count = Math.min(target.remaining(), buffer.size());
         buffer.copyTo(target, count);
         input.skip(count);
