@@ -188,12 +188,12 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Whether it is being run. Thread-safe. */
     public final boolean isRunning() {
-        return scheduler.isRunning();
+        return scheduler.state().isRunning();
     }
 
     /** Whether it is closed. Thread-safe. */
     public final boolean isClosed() {
-        return scheduler.isClosed();
+        return scheduler.state().isClosed();
     }
 
     /**
@@ -215,7 +215,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Runs {@code callback} in the next pass, after those scheduled before it, in a copy of the current context. */
     public final Handle callSoon(Action callback) {
-        return callSoon(callback, scheduler.copyVariables());
+        return callSoon(callback, scheduler.baton().copyVariables());
     }
 
     /** As {@link #callSoon(Action)}, in {@code context}. */
@@ -232,14 +232,14 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #callSoon(Action)}, and wakes the loop. Thread-safe. */
     public final Handle callSoonThreadsafe(Action callback) {
-        return callSoonThreadsafe(callback, new Context(scheduler.copyVariables()));
+        return callSoonThreadsafe(callback, new Context(scheduler.baton().copyVariables()));
     }
 
     /** As {@link #callSoonThreadsafe(Action)}, in {@code context}. Thread-safe. */
     public final Handle callSoonThreadsafe(Action callback, Context context) {
         Callbacks.Soon handle = new Callbacks.Threadsafe(this, callback, context.variables);
         if (!scheduler.submit(handle)) {
-            throw scheduler.closedError();
+            throw scheduler.state().closedError();
         }
         return handle;
     }
@@ -266,7 +266,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Runs {@code callback} at {@code when}. Callbacks for the same time run in the order they were scheduled. */
     public final TimerHandle callAt(LoopTime when, Action callback) {
-        return callAt(when, callback, new Context(scheduler.copyVariables()));
+        return callAt(when, callback, new Context(scheduler.baton().copyVariables()));
     }
 
     /** As {@link #callAt(LoopTime, Action)}, in {@code context}. */
@@ -325,13 +325,15 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     /** Throws if no task may be made now, and returns the variables that it is to have. */
     private Variables admitTask(TaskOptions options) {
         scheduler.checkThread("createTask");
-        scheduler.checkNotClosing();
+        scheduler.state().checkNotClosing();
         TaskMode.advise(scheduler);
-        return options.context != null ? options.context.variables : scheduler.copyVariables();
+        return options.context != null
+                ? options.context.variables
+                : scheduler.baton().copyVariables();
     }
 
     private <T extends @Nullable Object> Task<T> start(Task<T> task, TaskOptions options) {
-        if (options.eagerStart && scheduler.isRunning()) {
+        if (options.eagerStart && scheduler.state().isRunning()) {
             task.startEagerly();
         } else {
             task.startSoon();
@@ -356,7 +358,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     private void checkUsable(String what) {
         scheduler.checkThread(what);
-        scheduler.checkOpen();
+        scheduler.state().checkOpen();
     }
 
     // Threads
@@ -459,22 +461,22 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * which costs microseconds. {@code -Dio.asyncio.debug=true} turns it on for every loop. Thread-safe.
      */
     public final void setDebug(boolean debug) {
-        scheduler.stepTimer().setDebug(debug);
+        scheduler.baton().stepTimer().setDebug(debug);
     }
 
     /** Whether it is in debug mode. Thread-safe. */
     public final boolean isDebug() {
-        return scheduler.stepTimer().isDebug();
+        return scheduler.baton().stepTimer().isDebug();
     }
 
     /** Sets how long a task or callback may hold the loop before debug mode logs it: 100 ms by default. Thread-safe. */
     public final void setSlowCallbackDuration(Duration duration) {
-        scheduler.stepTimer().setThreshold(requireNonNull(duration, "duration"));
+        scheduler.baton().stepTimer().setThreshold(requireNonNull(duration, "duration"));
     }
 
     /** See {@link #setSlowCallbackDuration}. Thread-safe. */
     public final Duration slowCallbackDuration() {
-        return scheduler.stepTimer().threshold();
+        return scheduler.baton().stepTimer().threshold();
     }
 
     final @Nullable StackTraceElement usersLineIfDebug() {
@@ -682,7 +684,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     private Runnable repeatable(Action callback) {
-        return new Callbacks.Soon(this, callback, scheduler.copyVariables())::run;
+        return new Callbacks.Soon(this, callback, scheduler.baton().copyVariables())::run;
     }
 
     /** Undoes {@link #addReader}, and returns whether there was one. */

@@ -54,8 +54,8 @@ final class Lifecycle implements Owner {
     private void checkRunnable(String call) {
         ownedDriver(call);
         CurrentLoop.checkNoneRuns(call);
-        scheduler.checkOpen();
-        if (scheduler.isRunning()) {
+        scheduler.state().checkOpen();
+        if (scheduler.state().isRunning()) {
             throw new IllegalStateException(loop + " is already running; use Asyncio.runCoroutineThreadsafe");
         }
     }
@@ -70,7 +70,7 @@ final class Lifecycle implements Owner {
         @Nullable Future<?>[] awaited = {null};
         List<Job> interrupts = new ArrayList<>();
         try (ExitGuard guard = guardExit()) {
-            scheduler.beginRun(() -> {
+            scheduler.state().beginRun(() -> {
                 scheduler.checkThread(call);
                 Future<?> started = goal.get();
                 if (started != null) {
@@ -94,7 +94,7 @@ final class Lifecycle implements Owner {
                 if (started != null) {
                     started.removeWaiter(stop);
                 }
-                scheduler.endRun();
+                scheduler.state().endRun();
             }
         }
         return !interrupts.isEmpty();
@@ -103,7 +103,7 @@ final class Lifecycle implements Owner {
     void close() {
         Shortage.awaitRoom();
         OwnedDriver driver = ownedDriver("close");
-        if (scheduler.beginClose()) {
+        if (scheduler.state().beginClose()) {
             driver.finish(end);
         }
     }
@@ -148,7 +148,7 @@ final class Lifecycle implements Owner {
     @Override
     public void closeWithHost() {
         Shortage.outlast(letTasksEnd);
-        if (scheduler.beginClose()) {
+        if (scheduler.state().beginClose()) {
             end();
         }
     }

@@ -19,9 +19,10 @@ final class SignalHandlers {
     void add(String signal, Action callback) {
         Scheduler scheduler = loop.scheduler();
         scheduler.checkThread("EventLoop.addSignalHandler");
-        scheduler.checkNotClosing();
+        scheduler.state().checkNotClosing();
         int number = OsSignals.numberOf(signal);
-        Callbacks.Soon handler = new Callbacks.Soon(loop, callback, scheduler.copyVariables());
+        Callbacks.Soon handler =
+                new Callbacks.Soon(loop, callback, scheduler.baton().copyVariables());
         OsSignals.listen(signal, this, () -> scheduler.submit(Job.of(() -> handle(number))));
         handlers.put(number, handler);
         scheduler.resources().atClose(removeAll);

@@ -21,7 +21,7 @@ final class PipeStreams {
     static Scheduler scheduler() {
         Asyncio.getRunningLoop(); // For its message if there is none.
         Scheduler scheduler = requireNonNull(Scheduler.running());
-        scheduler.checkNotClosing();
+        scheduler.state().checkNotClosing();
         return scheduler;
     }
 

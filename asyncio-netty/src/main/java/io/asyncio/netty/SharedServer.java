@@ -95,7 +95,7 @@ final class SharedServer implements Server {
      */
     private void atHome(Runnable call) {
         Scheduler scheduler = home.backend.scheduler();
-        if (scheduler.isHeldHere()) {
+        if (scheduler.baton().isHeldHere()) {
             call.run();
             return;
         }

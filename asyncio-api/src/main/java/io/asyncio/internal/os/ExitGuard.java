@@ -3,7 +3,6 @@ package io.asyncio.internal.os;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Loops;
-import io.asyncio.internal.scheduler.Scheduler;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -104,7 +103,7 @@ public final class ExitGuard implements AutoCloseable {
     /** A loop whose task or callback called System.exit will never turn again. */
     private static boolean isALoopExiting() {
         return Loops.open().stream()
-                .map(Scheduler::batonHolder)
+                .map(scheduler -> scheduler.baton().holder())
                 .anyMatch(holder -> holder != null && Frames.isExiting(holder.getStackTrace()));
     }
 }

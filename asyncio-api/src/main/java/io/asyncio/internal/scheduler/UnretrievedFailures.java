@@ -85,7 +85,7 @@ public final class UnretrievedFailures {
 
     public void inspect(long now) {
         for (Entry entry : snapshot()) {
-            if (entry.refersTo(null) && scheduler.isRunning()) {
+            if (entry.refersTo(null) && scheduler.state().isRunning()) {
                 scheduler.submit(Job.of(() -> report(entry)));
             } else if (!entry.warned && now - entry.failedAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
                 entry.warned = true;

@@ -168,7 +168,7 @@ final class Account {
             count(0);
             writtenOff = true;
         }
-        if (scheduler.isHeldHere()) {
+        if (scheduler.baton().isHeldHere()) {
             scheduler.onLoop(() -> judge(unlessMoving));
         } else {
             scheduler.submit(Job.of(() -> {
