@@ -16,6 +16,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import io.asyncio.support.Logs;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -145,6 +146,30 @@ final class UnretrievedFailuresTest {
         loop.close();
 
         assertEquals(List.of(), reports);
+    }
+
+    @Test
+    void thoseThatAnotherThreadRetrievesAreNotReportedAndHideNoOthers() throws Exception {
+        List<Throwable> forgotten = new ArrayList<>();
+        List<Future<?>> held = new ArrayList<>();
+        loop.runUntilComplete(() -> {
+            for (int i = 0; i < 300; i++) {
+                Future<?> future = loop.createFuture();
+                IOException each = new IOException("number " + i);
+                held.add(future);
+                future.setException(each);
+                switch (i % 3) {
+                    case 0 -> assertSame(each, toThread(future::exception));
+                    case 1 -> assertSame(each, future.exception());
+                    default -> forgotten.add(each);
+                }
+            }
+        });
+
+        loop.close();
+
+        assertEquals(forgotten, reported());
+        assertSame(held.get(2), reports.get(0).future());
     }
 
     @Test

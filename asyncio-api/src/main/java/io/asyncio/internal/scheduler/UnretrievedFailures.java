@@ -5,8 +5,10 @@ import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +21,11 @@ public final class UnretrievedFailures {
 
     private final Scheduler scheduler;
 
-    /** Most failures are retrieved at once, so the newest is kept apart, and needs neither a hash nor the time. */
-    private @Nullable Entry newest;
+    /**
+     * Most failures are retrieved at once, so the newest is kept apart, and the baton's holder sets and clears it with no
+     * lock. Others only take the lock and clear it, or use the loop while nobody holds the baton.
+     */
+    private final AtomicReference<@Nullable Entry> newest = new AtomicReference<>();
 
     private final Set<Entry> older = new LinkedHashSet<>();
 
@@ -33,7 +38,10 @@ public final class UnretrievedFailures {
         private final Supplier<String> subject;
         private final String advice;
         private final Throwable failure;
-        private long failedAt;
+
+        // The watchdog's.
+        private boolean seen;
+        private long seenAt;
         private boolean warned;
 
         private Entry(Object future, Supplier<String> subject, String advice, Throwable failure) {
@@ -52,42 +60,53 @@ public final class UnretrievedFailures {
         }
     }
 
-    public synchronized Entry add(Object future, Supplier<String> subject, String advice, Throwable failure) {
+    /** The caller may {@linkplain Scheduler#isUsableHere use} the loop. */
+    public Entry add(Object future, Supplier<String> subject, String advice, Throwable failure) {
         Entry entry = new Entry(future, subject, advice, failure);
-        fileNewest();
-        newest = entry;
+        if (newest.getPlain() == null && scheduler.baton().isHeldHere()) {
+            newest.setRelease(entry);
+        } else {
+            displaceNewest(entry);
+        }
         return entry;
     }
 
-    private void fileNewest() {
-        if (newest != null) {
-            newest.failedAt = System.nanoTime();
-            older.add(newest);
-            newest = null;
+    private synchronized void displaceNewest(Entry entry) {
+        Entry before = newest.get();
+        if (before != null) {
+            older.add(before);
         }
+        newest.set(entry);
     }
 
     /** Returns whether it was still here. */
-    public synchronized boolean remove(Entry entry) {
-        if (entry == newest) {
-            newest = null;
+    public boolean remove(Entry entry) {
+        if (newest.getPlain() == entry && scheduler.baton().isHeldHere()) {
+            newest.setOpaque(null);
             return true;
         }
-        return !older.isEmpty() && older.remove(entry);
+        synchronized (this) {
+            return newest.compareAndSet(entry, null) || (!older.isEmpty() && older.remove(entry));
+        }
     }
 
     /** On the loop, as it closes: gives up the entries, for it to report with the futures that are still reachable. */
     public synchronized List<Entry> takeAll() {
         List<Entry> taken = snapshot();
         older.clear();
+        newest.set(null);
         return taken;
     }
 
     public void inspect(long now) {
         for (Entry entry : snapshot()) {
+            if (!entry.seen) {
+                entry.seen = true;
+                entry.seenAt = System.nanoTime();
+            }
             if (entry.refersTo(null) && scheduler.state().isRunning()) {
                 scheduler.submit(Job.of(() -> report(entry)));
-            } else if (!entry.warned && now - entry.failedAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
+            } else if (!entry.warned && now - entry.seenAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
                 entry.warned = true;
                 Log.warn(
                         entry.subject.get() + " failed " + PATIENCE_SECONDS + " s ago, and nobody has retrieved its"
@@ -104,7 +123,8 @@ public final class UnretrievedFailures {
     }
 
     private synchronized List<Entry> snapshot() {
-        fileNewest();
-        return new ArrayList<>(older);
+        List<Entry> entries = new ArrayList<>(older);
+        Optional.ofNullable(newest.get()).ifPresent(entries::add);
+        return entries;
     }
 }
