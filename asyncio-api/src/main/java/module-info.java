@@ -31,8 +31,6 @@ module io.asyncio {
             io.asyncio.netty;
     exports io.asyncio.internal.flow to
             io.asyncio.netty;
-    exports io.asyncio.internal.ledger to
-            io.asyncio.netty;
     exports io.asyncio.internal.log to
             io.asyncio.netty;
     exports io.asyncio.internal.os to

@@ -17,8 +17,8 @@ final class Callbacks {
     static <H extends Handle & StepTimer.Subject> void invoke(
             EventLoop loop, Action callback, Variables variables, H handle) {
         Scheduler scheduler = loop.scheduler();
-        Variables previous = scheduler.baton().enter(variables);
-        scheduler.baton().stepTimer().running(handle);
+        Variables previous = scheduler.enter(variables);
+        scheduler.stepTimer().running(handle);
         try {
             callback.run();
         } catch (Throwable failure) {
@@ -29,7 +29,7 @@ final class Callbacks {
                 Log.missed(failure);
             }
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 
@@ -107,7 +107,7 @@ final class Callbacks {
         public void cancel() {
             withdrawn = true;
             // A task that the callback starts eagerly has another thread, and would wait for the monitor for ever.
-            if (Scheduler.running() != null || loop.scheduler().baton().isHeldHere()) {
+            if (Scheduler.running() != null || loop.scheduler().isHeldHere()) {
                 skip();
                 return;
             }

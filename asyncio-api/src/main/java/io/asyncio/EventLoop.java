@@ -188,12 +188,12 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Whether it is being run. Thread-safe. */
     public final boolean isRunning() {
-        return scheduler.state().isRunning();
+        return scheduler.isRunning();
     }
 
     /** Whether it is closed. Thread-safe. */
     public final boolean isClosed() {
-        return scheduler.state().isClosed();
+        return scheduler.isClosed();
     }
 
     /**
@@ -215,7 +215,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Runs {@code callback} in the next pass, after those scheduled before it, in a copy of the current context. */
     public final Handle callSoon(Action callback) {
-        return callSoon(callback, scheduler.baton().copyVariables());
+        return callSoon(callback, scheduler.copyVariables());
     }
 
     /** As {@link #callSoon(Action)}, in {@code context}. */
@@ -232,14 +232,14 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** As {@link #callSoon(Action)}, and wakes the loop. Thread-safe. */
     public final Handle callSoonThreadsafe(Action callback) {
-        return callSoonThreadsafe(callback, new Context(scheduler.baton().copyVariables()));
+        return callSoonThreadsafe(callback, new Context(scheduler.copyVariables()));
     }
 
     /** As {@link #callSoonThreadsafe(Action)}, in {@code context}. Thread-safe. */
     public final Handle callSoonThreadsafe(Action callback, Context context) {
         Callbacks.Soon handle = new Callbacks.Threadsafe(this, callback, context.variables);
         if (!scheduler.submit(handle)) {
-            throw scheduler.state().closedError();
+            throw scheduler.closedError();
         }
         return handle;
     }
@@ -266,7 +266,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     /** Runs {@code callback} at {@code when}. Callbacks for the same time run in the order they were scheduled. */
     public final TimerHandle callAt(LoopTime when, Action callback) {
-        return callAt(when, callback, new Context(scheduler.baton().copyVariables()));
+        return callAt(when, callback, new Context(scheduler.copyVariables()));
     }
 
     /** As {@link #callAt(LoopTime, Action)}, in {@code context}. */
@@ -325,15 +325,13 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     /** Throws if no task may be made now, and returns the variables that it is to have. */
     private Variables admitTask(TaskOptions options) {
         scheduler.checkThread("createTask");
-        scheduler.state().checkNotClosing();
+        scheduler.checkNotClosing();
         TaskMode.advise(scheduler);
-        return options.context != null
-                ? options.context.variables
-                : scheduler.baton().copyVariables();
+        return options.context != null ? options.context.variables : scheduler.copyVariables();
     }
 
     private <T extends @Nullable Object> Task<T> start(Task<T> task, TaskOptions options) {
-        if (options.eagerStart && scheduler.state().isRunning()) {
+        if (options.eagerStart && scheduler.isRunning()) {
             task.startEagerly();
         } else {
             task.startSoon();
@@ -358,7 +356,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
 
     private void checkUsable(String what) {
         scheduler.checkThread(what);
-        scheduler.state().checkOpen();
+        scheduler.checkOpen();
     }
 
     // Threads
@@ -461,22 +459,22 @@ public abstract class EventLoop implements Executor, AutoCloseable {
      * which costs microseconds. {@code -Dio.asyncio.debug=true} turns it on for every loop. Thread-safe.
      */
     public final void setDebug(boolean debug) {
-        scheduler.baton().stepTimer().setDebug(debug);
+        scheduler.stepTimer().setDebug(debug);
     }
 
     /** Whether it is in debug mode. Thread-safe. */
     public final boolean isDebug() {
-        return scheduler.baton().stepTimer().isDebug();
+        return scheduler.stepTimer().isDebug();
     }
 
     /** Sets how long a task or callback may hold the loop before debug mode logs it: 100 ms by default. Thread-safe. */
     public final void setSlowCallbackDuration(Duration duration) {
-        scheduler.baton().stepTimer().setThreshold(requireNonNull(duration, "duration"));
+        scheduler.stepTimer().setThreshold(requireNonNull(duration, "duration"));
     }
 
     /** See {@link #setSlowCallbackDuration}. Thread-safe. */
     public final Duration slowCallbackDuration() {
-        return scheduler.baton().stepTimer().threshold();
+        return scheduler.stepTimer().threshold();
     }
 
     final @Nullable StackTraceElement usersLineIfDebug() {
@@ -684,7 +682,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     }
 
     private Runnable repeatable(Action callback) {
-        return new Callbacks.Soon(this, callback, scheduler.baton().copyVariables())::run;
+        return new Callbacks.Soon(this, callback, scheduler.copyVariables())::run;
     }
 
     /** Undoes {@link #addReader}, and returns whether there was one. */

@@ -27,7 +27,7 @@ final class Export<T extends @Nullable Object> extends Job {
     static <T extends @Nullable Object> CompletableFuture<T> of(Future<T> future) {
         Scheduler scheduler = future.loop.scheduler();
         Export<T> export = new Export<>(future.loop, () -> future);
-        if (future.isDone() || scheduler.baton().isHeldHere() || !scheduler.submit(export)) {
+        if (future.isDone() || scheduler.isHeldHere() || !scheduler.submit(export)) {
             export.run();
         }
         return export.view;
@@ -37,7 +37,7 @@ final class Export<T extends @Nullable Object> extends Job {
     static <T extends @Nullable Object> CompletableFuture<T> later(EventLoop loop, Supplier<Future<T>> source) {
         Export<T> export = new Export<>(loop, source);
         if (!loop.scheduler().submit(export)) {
-            throw loop.scheduler().state().closedError();
+            throw loop.scheduler().closedError();
         }
         return export.view;
     }

@@ -120,7 +120,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
     }
 
     private void onLoop(Runnable work) {
-        if (loop.scheduler().baton().isHeldHere()) {
+        if (loop.scheduler().isHeldHere()) {
             work.run();
         } else {
             loop.scheduler().submit(Job.of(work));

@@ -214,7 +214,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
 
     /** Schedules {@code callback} when this is done, or now if it is. It runs in a copy of the current context. */
     public final void addDoneCallback(DoneCallback<T> callback) {
-        addDoneCallback(callback, loop.scheduler().baton().copyVariables());
+        addDoneCallback(callback, loop.scheduler().copyVariables());
     }
 
     /** As {@link #addDoneCallback(DoneCallback)}, running it in {@code context}. */
@@ -225,7 +225,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     private void addDoneCallback(DoneCallback<T> callback, Variables variables) {
         loop.scheduler().checkThread("Future.addDoneCallback");
         if (isDone()) {
-            loop.scheduler().state().checkOpen();
+            loop.scheduler().checkOpen();
         }
         var waiter = new Callbacks.OnDone<>(this, callback, variables);
         if (!isDone() && outcome instanceof CallbackIndex index) {

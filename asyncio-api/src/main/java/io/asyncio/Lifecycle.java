@@ -54,8 +54,8 @@ final class Lifecycle implements Owner {
     private void checkRunnable(String call) {
         ownedDriver(call);
         CurrentLoop.checkNoneRuns(call);
-        scheduler.state().checkOpen();
-        if (scheduler.state().isRunning()) {
+        scheduler.checkOpen();
+        if (scheduler.isRunning()) {
             throw new IllegalStateException(loop + " is already running; use Asyncio.runCoroutineThreadsafe");
         }
     }
@@ -70,7 +70,7 @@ final class Lifecycle implements Owner {
         @Nullable Future<?>[] awaited = {null};
         List<Job> interrupts = new ArrayList<>();
         try (ExitGuard guard = guardExit()) {
-            scheduler.state().beginRun(() -> {
+            scheduler.beginRun(() -> {
                 scheduler.checkThread(call);
                 Future<?> started = goal.get();
                 if (started != null) {
@@ -94,7 +94,7 @@ final class Lifecycle implements Owner {
                 if (started != null) {
                     started.removeWaiter(stop);
                 }
-                scheduler.state().endRun();
+                scheduler.endRun();
             }
         }
         return !interrupts.isEmpty();
@@ -103,7 +103,7 @@ final class Lifecycle implements Owner {
     void close() {
         Shortage.awaitRoom();
         OwnedDriver driver = ownedDriver("close");
-        if (scheduler.state().beginClose()) {
+        if (scheduler.beginClose()) {
             driver.finish(end);
         }
     }
@@ -148,7 +148,7 @@ final class Lifecycle implements Owner {
     @Override
     public void closeWithHost() {
         Shortage.outlast(letTasksEnd);
-        if (scheduler.state().beginClose()) {
+        if (scheduler.beginClose()) {
             end();
         }
     }

@@ -1,9 +1,9 @@
 package io.asyncio;
 
 import io.asyncio.internal.diagnosis.HoldUp;
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.os.ExitGuard;
+import io.asyncio.internal.scheduler.Resources;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -225,7 +225,7 @@ public final class Runner implements AutoCloseable {
 
     private void endExecutor(EventLoop closing) {
         Duration patience = interrupts > 0 ? PATIENCE_WHEN_INTERRUPTED : EXECUTOR_PATIENCE;
-        boolean working = closing.scheduler().outsideWork().hasJobs();
+        boolean working = closing.scheduler().executorJobs() > 0;
         Future<Boolean> ended = closing.shutdownDefaultExecutor(patience);
         Supplier<List<String>> busy = () -> closing.defaultExecutor
                 .busyThreads()

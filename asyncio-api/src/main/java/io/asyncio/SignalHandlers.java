@@ -19,10 +19,9 @@ final class SignalHandlers {
     void add(String signal, Action callback) {
         Scheduler scheduler = loop.scheduler();
         scheduler.checkThread("EventLoop.addSignalHandler");
-        scheduler.state().checkNotClosing();
+        scheduler.checkNotClosing();
         int number = OsSignals.numberOf(signal);
-        Callbacks.Soon handler =
-                new Callbacks.Soon(loop, callback, scheduler.baton().copyVariables());
+        Callbacks.Soon handler = new Callbacks.Soon(loop, callback, scheduler.copyVariables());
         OsSignals.listen(signal, this, () -> scheduler.submit(Job.of(() -> handle(number))));
         handlers.put(number, handler);
         scheduler.resources().atClose(removeAll);

@@ -275,7 +275,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     }
 
     void startEagerly() {
-        if (loop.scheduler().baton().nesting() > DEEPEST_EAGER_START) {
+        if (loop.scheduler().nesting() > DEEPEST_EAGER_START) {
             throw new IllegalStateException("More than " + DEEPEST_EAGER_START + " eager starts are nested, which would"
                     + " overflow the loop's stack; start this task without withEagerStart");
         }
@@ -382,7 +382,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     /** Suspends until {@code future} is done, or for one pass of the loop if it is null. */
     void suspend(@Nullable Future<?> future) {
         Scheduler scheduler = loop.scheduler();
-        if (!scheduler.state().isClosed()) {
+        if (!scheduler.isClosed()) {
             awaited = future;
             try {
                 requireNonNull(thread).suspend();
@@ -390,7 +390,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
                 awaited = null;
             }
         }
-        if (scheduler.state().isClosed()) {
+        if (scheduler.isClosed()) {
             throw new LoopClosedError(this);
         }
         if (mustCancel) {

@@ -51,7 +51,7 @@ final class Work<T extends @Nullable Object> extends Future<T> {
     static <T extends @Nullable Object> Future<T> start(EventLoop loop, Executor executor, Callable<T> body) {
         Work<T> work = new Work<>(loop, executor);
         executor.execute(() -> work.perform(body));
-        loop.scheduler().outsideWork().countJobs(1);
+        loop.scheduler().countExecutorJobs(1);
         work.counted = true;
         return work;
     }
@@ -72,7 +72,7 @@ final class Work<T extends @Nullable Object> extends Future<T> {
         } else {
             succeed(result);
         }
-        loop.scheduler().outsideWork().countJobs(counted ? -1 : 0);
+        loop.scheduler().countExecutorJobs(counted ? -1 : 0);
     }
 
     @Override

@@ -14,7 +14,6 @@ final class StructureTest {
             "io.asyncio.internal.ambient",
             "io.asyncio.internal.jvm",
             "io.asyncio.internal.polling",
-            "io.asyncio.internal.ledger",
             "io.asyncio.internal.scheduler",
             "io.asyncio.internal.baton",
             "io.asyncio.internal.os",

@@ -10,11 +10,11 @@ import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import io.asyncio.TimerHandle;
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.pipe.ChildPipes;
 import io.asyncio.internal.pipe.KillCommand;
 import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.internal.transport.StreamTransport;
@@ -53,14 +53,14 @@ final class ChildTransport implements SubprocessTransport {
         this.child = child;
         this.wires = wires;
         this.protocol = protocol;
-        this.variables = scheduler.baton().copyVariables();
+        this.variables = scheduler.copyVariables();
         this.exitWatcher = Pools.startThread("asyncio-subprocess-exit", this::watchForExit);
     }
 
     /** On the loop's thread: calls {@code connectionMade}. */
     static ChildTransport open(Scheduler scheduler, Process child, ChildPipes wires, SubprocessProtocol protocol) {
         ChildTransport transport = new ChildTransport(scheduler, child, wires, protocol);
-        scheduler.outsideWork().countWaits(1);
+        scheduler.countOutsideWaits(1);
         // Ahead of the pipes, so that it finds them still open at the end of a run.
         scheduler.resources().add(transport.endOfRun);
         wires.byDescriptor.forEach((fd, wire) -> transport.pipes.put(fd, wire.open(transport.new Relay(fd))));
@@ -146,7 +146,7 @@ final class ChildTransport implements SubprocessTransport {
     private void stopAwaitingExit() {
         if (awaitingExit) {
             awaitingExit = false;
-            scheduler.outsideWork().countWaits(-1);
+            scheduler.countOutsideWaits(-1);
             exitWatcher.interrupt();
         }
     }
@@ -161,7 +161,7 @@ final class ChildTransport implements SubprocessTransport {
     }
 
     private void call(String name, Action callback) {
-        Variables previous = scheduler.baton().enter(variables);
+        Variables previous = scheduler.enter(variables);
         try {
             callback.run();
         } catch (Throwable thrown) {
@@ -170,7 +170,7 @@ final class ChildTransport implements SubprocessTransport {
             failure = failure != null ? failure : thrown;
             close();
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 

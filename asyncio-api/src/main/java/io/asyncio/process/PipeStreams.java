@@ -21,7 +21,7 @@ final class PipeStreams {
     static Scheduler scheduler() {
         Asyncio.getRunningLoop(); // For its message if there is none.
         Scheduler scheduler = requireNonNull(Scheduler.running());
-        scheduler.state().checkNotClosing();
+        scheduler.checkNotClosing();
         return scheduler;
     }
 

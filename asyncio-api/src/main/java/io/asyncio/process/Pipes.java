@@ -86,7 +86,7 @@ public final class Pipes {
 
     private static <P extends Protocol> Future<Connection<P>> connect(ProtocolFactory<P> factory, PipeWire wire) {
         Scheduler running = PipeStreams.scheduler();
-        StreamOpening<P> opening = new StreamOpening<>(running, running.baton().copyVariables(), factory) {
+        StreamOpening<P> opening = new StreamOpening<>(running, running.copyVariables(), factory) {
             @Override
             protected void begin() throws Exception {
                 establish(new StreamTransport(scheduler, wire, TransportSettings.PIPE), null);

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.internal.connect.Opening;
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.pipe.ChildPipes;
 import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.ProtocolFactory;
 
@@ -38,7 +38,7 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
         Pools.startThread("asyncio-subprocess", launch::run);
         launching = true;
         scheduler.resources().add(launch);
-        scheduler.outsideWork().countWaits(1);
+        scheduler.countOutsideWaits(1);
         then(launch, child -> {
             try {
                 deliver(new SubprocessConnection<>(ChildTransport.open(scheduler, child, pipes, protocol), protocol));
@@ -80,7 +80,7 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
                 if (isCompletedExceptionally()) {
                     pipes.abandon();
                 }
-                scheduler.outsideWork().countWaits(-1);
+                scheduler.countOutsideWaits(-1);
                 scheduler.resources().remove(this);
             });
         }

@@ -61,12 +61,12 @@ final class VirtualTime extends OwnedDriver implements Clock {
     @Override
     protected void poll(long nanos) {
         wakeUps.drainPermits();
-        if (!scheduler.outsideWork().hasJobs()) {
+        if (scheduler.executorJobs() == 0) {
             waitedForWork = 0;
         }
         boolean traffic = transit.runDue();
         boolean busy = traffic || nanos == 0 || scheduler.hasWork();
-        if (isSpinning(busy) || scheduler.outsideWork().hasWaits()) {
+        if (isSpinning(busy) || scheduler.outsideWaits() > 0) {
             followRealTime(!busy);
             return;
         }
@@ -74,7 +74,7 @@ final class VirtualTime extends OwnedDriver implements Clock {
         if (busy) {
             return;
         }
-        boolean working = scheduler.outsideWork().hasJobs();
+        boolean working = scheduler.executorJobs() > 0;
         long next = Math.min(nextDeadline, transit.next());
         if (next != NEVER) {
             // While a thread works, a timer takes its real time: it neither beats quick work nor waits for stuck work.

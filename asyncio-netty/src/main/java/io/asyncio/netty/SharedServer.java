@@ -95,7 +95,7 @@ final class SharedServer implements Server {
      */
     private void atHome(Runnable call) {
         Scheduler scheduler = home.backend.scheduler();
-        if (scheduler.baton().isHeldHere()) {
+        if (scheduler.isHeldHere()) {
             call.run();
             return;
         }

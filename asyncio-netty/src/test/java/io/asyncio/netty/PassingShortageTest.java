@@ -69,9 +69,8 @@ final class PassingShortageTest {
                 Thread.getAllStackTraces()
                         .forEach((thread, stack) -> System.out.println(thread + Arrays.toString(stack)));
                 Loops.open()
-                        .forEach(open ->
-                                System.out.println("running: " + open.state().isRunning() + ", "
-                                        + open.owner().as(NettyLoop.class).dumpTasks()));
+                        .forEach(open -> System.out.println("running: " + open.isRunning() + ", "
+                                + open.owner().as(NettyLoop.class).dumpTasks()));
             }
             Runtime.getRuntime().halt(0);
         }

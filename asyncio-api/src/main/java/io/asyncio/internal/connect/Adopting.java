@@ -33,7 +33,7 @@ public final class Adopting<P extends Protocol> extends StreamOpening<P> {
             Map<SocketOption<?>, Object> socketOptions,
             TransportSettings settings,
             @Nullable Tls tls) {
-        super(backend.scheduler(), backend.scheduler().baton().copyVariables(), factory);
+        super(backend.scheduler(), backend.scheduler().copyVariables(), factory);
         this.adoption = backend.network().adoption(socket, socketOptions, settings.stallTimeout());
         this.security = Security.of(backend, tls, settings);
         if (!socket.isConnected() || !socket.isOpen()) {

@@ -38,7 +38,7 @@ public final class Connecting<P extends Protocol> extends StreamOpening<P> {
     private @Nullable Timer nextAttempt;
 
     public Connecting(Backend backend, ProtocolFactory<P> factory, SocketAddress remote, ConnectOptions options) {
-        super(backend.scheduler(), backend.scheduler().baton().copyVariables(), factory);
+        super(backend.scheduler(), backend.scheduler().copyVariables(), factory);
         if (remote instanceof UnixDomainSocketAddress) {
             Unfit.refuseRouting(options, "the Unix socket " + remote);
             Unfit.refuse(options.keepAlive(), "keepAlive", "the Unix socket " + remote);

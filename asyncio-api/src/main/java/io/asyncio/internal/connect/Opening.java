@@ -2,8 +2,8 @@ package io.asyncio.internal.connect;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.scheduler.Operation;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.net.BaseProtocol;
@@ -28,7 +28,7 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
     private boolean over;
 
     protected Opening(Scheduler scheduler) {
-        this(scheduler, scheduler.baton().copyVariables());
+        this(scheduler, scheduler.copyVariables());
     }
 
     Opening(Scheduler scheduler, Variables variables) {
@@ -89,7 +89,7 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
     }
 
     final <V> void guarded(V value, Step<V> step) {
-        Variables previous = scheduler.baton().enter(variables);
+        Variables previous = scheduler.enter(variables);
         try {
             if (!isDone()) {
                 step.accept(value);
@@ -97,7 +97,7 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
         } catch (Throwable failure) {
             completeExceptionally(failure);
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
         if (isDone()) {
             cleanUp();

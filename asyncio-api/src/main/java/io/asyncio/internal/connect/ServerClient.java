@@ -33,7 +33,7 @@ final class ServerClient {
     /** Begins now, or else on its own loop. */
     void arrive() {
         Accepting opening = requireNonNull(accepting);
-        if (scheduler.baton().isHeldHere() && scheduler.isBetweenCallbacks()) {
+        if (scheduler.isHeldHere() && scheduler.isBetweenCallbacks()) {
             opening.beginNow();
         } else {
             scheduler.submitOrElse(opening::beginNow, opening::refuse);

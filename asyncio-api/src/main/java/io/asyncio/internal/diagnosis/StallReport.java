@@ -24,8 +24,8 @@ final class StallReport {
     }
 
     static void log(Scheduler scheduler, BooleanSupplier stillStuck) {
-        TaskThread task = scheduler.baton().runningTask();
-        Thread holder = scheduler.baton().holder();
+        TaskThread task = scheduler.runningTask();
+        Thread holder = scheduler.batonHolder();
         if (holder == null) {
             return;
         }
@@ -36,8 +36,7 @@ final class StallReport {
                 || scheduler.resources().isExiting()) {
             return;
         }
-        if (VirtualThreads.awaitsCarrier(holder)
-                || VirtualThreads.awaitsCarrier(scheduler.baton().loopThread())) {
+        if (VirtualThreads.awaitsCarrier(holder) || VirtualThreads.awaitsCarrier(scheduler.loopThread())) {
             logStarved(scheduler);
             return;
         }

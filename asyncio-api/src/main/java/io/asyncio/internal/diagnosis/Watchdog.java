@@ -156,7 +156,7 @@ public final class Watchdog {
     /** A virtual thread that had no memory to park keeps its carrier instead. Woken, it parks again, and lets go. */
     private static void freeCarriers() {
         for (Scheduler scheduler : Loops.open()) {
-            Thread loopThread = scheduler.baton().loopThread();
+            Thread loopThread = scheduler.loopThread();
             if (loopThread != null && VirtualThreads.isVirtual(loopThread)) {
                 LockSupport.unpark(loopThread);
             }
@@ -188,9 +188,9 @@ public final class Watchdog {
         private @Nullable Thread probe;
 
         void inspect(Scheduler scheduler, long now) {
-            scheduler.baton().stepTimer().noticeRecording();
+            scheduler.stepTimer().noticeRecording();
             scheduler.unretrieved().inspect(now);
-            long current = scheduler.baton().steps.get();
+            long current = scheduler.steps.get();
             if (current != step) {
                 step = current;
                 stepSeenAt = now;
@@ -200,8 +200,8 @@ public final class Watchdog {
                 probe = null;
                 return;
             }
-            TaskThread task = scheduler.baton().runningTask();
-            if (task != null && VirtualThreads.awaitsCarrier(scheduler.baton().loopThread()) && task.refuseIfPinned()) {
+            TaskThread task = scheduler.runningTask();
+            if (task != null && VirtualThreads.awaitsCarrier(scheduler.loopThread()) && task.refuseIfPinned()) {
                 return;
             }
             if (now - freedAt >= STALL && isStarved(scheduler)) {
@@ -210,8 +210,8 @@ public final class Watchdog {
             }
             if (current % 2 == 1 && !reported && now - stepSeenAt >= STALL) {
                 reported = true;
-                StallReport.log(scheduler, () -> scheduler.baton().steps.get() == current);
-            } else if (current % 2 == 0 && scheduler.state().isRunning() && now - nudgedAt >= STALL) {
+                StallReport.log(scheduler, () -> scheduler.steps.get() == current);
+            } else if (current % 2 == 0 && scheduler.isRunning() && now - nudgedAt >= STALL) {
                 nudgedAt = now;
                 scheduler.driver().inspect(scheduler.isPassDue());
                 probeCarriers(scheduler);
@@ -219,13 +219,13 @@ public final class Watchdog {
         }
 
         private boolean isStarved(Scheduler scheduler) {
-            return VirtualThreads.awaitsCarrier(scheduler.baton().holder())
-                    || VirtualThreads.awaitsCarrier(scheduler.baton().loopThread())
+            return VirtualThreads.awaitsCarrier(scheduler.batonHolder())
+                    || VirtualThreads.awaitsCarrier(scheduler.loopThread())
                     || (probe != null && probe.isAlive());
         }
 
         private void probeCarriers(Scheduler scheduler) {
-            Thread loopThread = scheduler.baton().loopThread();
+            Thread loopThread = scheduler.loopThread();
             if (probe != null && probe.isAlive()) {
                 if (!reported) {
                     reported = true;

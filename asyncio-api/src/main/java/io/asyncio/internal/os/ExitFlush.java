@@ -1,7 +1,7 @@
 package io.asyncio.internal.os;
 
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.log.Log;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;

@@ -3,6 +3,7 @@ package io.asyncio.internal.os;
 import io.asyncio.internal.log.Frames;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Loops;
+import io.asyncio.internal.scheduler.Scheduler;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -103,7 +104,7 @@ public final class ExitGuard implements AutoCloseable {
     /** A loop whose task or callback called System.exit will never turn again. */
     private static boolean isALoopExiting() {
         return Loops.open().stream()
-                .map(scheduler -> scheduler.baton().holder())
+                .map(Scheduler::batonHolder)
                 .anyMatch(holder -> holder != null && Frames.isExiting(holder.getStackTrace()));
     }
 }

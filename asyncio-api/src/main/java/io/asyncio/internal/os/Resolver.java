@@ -33,7 +33,7 @@ public final class Resolver {
         pool.execute(() -> {
             var outcome = Operation.of(() -> resolved.isDone() ? List.<InetAddress>of() : lookUp(host));
             scheduler.submit(Job.of(() -> {
-                scheduler.outsideWork().countJobs(-1);
+                scheduler.countExecutorJobs(-1);
                 outcome.whenComplete((addresses, failure) -> {
                     if (failure == null) {
                         resolved.complete(addresses);
@@ -43,7 +43,7 @@ public final class Resolver {
                 });
             }));
         });
-        scheduler.outsideWork().countJobs(1);
+        scheduler.countExecutorJobs(1);
         return resolved;
     }
 

@@ -56,7 +56,7 @@ public abstract class PipeWire implements Wire {
     final void setWaiting(boolean owed) {
         if (waiting != owed) {
             waiting = owed;
-            scheduler.outsideWork().countWaits(owed ? 1 : -1);
+            scheduler.countOutsideWaits(owed ? 1 : -1);
         }
     }
 

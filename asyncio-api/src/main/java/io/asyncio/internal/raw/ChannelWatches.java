@@ -85,7 +85,7 @@ public final class ChannelWatches {
 
     private void check(String method, SelectableChannel channel, Readiness side) {
         scheduler.checkThread("EventLoop." + method);
-        scheduler.state().checkNotClosing();
+        scheduler.checkNotClosing();
         if (!channel.isOpen()) {
             return;
         }
@@ -125,7 +125,7 @@ public final class ChannelWatches {
             poller();
             watch = new Watch(channel);
             watches.put(channel, watch);
-            scheduler.outsideWork().countWaits(1);
+            scheduler.countOutsideWaits(1);
         }
         return watch;
     }
@@ -164,7 +164,7 @@ public final class ChannelWatches {
             channelClosed(watch);
         }
         if (watch.callbacks.isEmpty() && watch.calls.isEmpty() && watches.remove(watch.channel, watch)) {
-            scheduler.outsideWork().countWaits(-1);
+            scheduler.countOutsideWaits(-1);
         }
     }
 

@@ -18,12 +18,12 @@ public final class AwaitGuard implements AutoCloseable {
         task = TaskThread.require(call);
         outer = task.guard;
         callsBefore = task.suspendingCalls;
-        task.guard = ++task.scheduler.baton().guards;
+        task.guard = ++task.scheduler.guards;
     }
 
     /** What a future that the caller makes now must remember, for {@link Owner#isPendingFrom}. */
     public static int current(Scheduler scheduler) {
-        TaskThread task = scheduler.baton().current;
+        TaskThread task = scheduler.current;
         return task != null && task.guard != 0 && task.thread() == Thread.currentThread() ? task.guard : 0;
     }
 

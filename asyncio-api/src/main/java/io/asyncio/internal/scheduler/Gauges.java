@@ -17,7 +17,7 @@ public final class Gauges {
 
     /** Probes only when asked, so that a loop that nobody watches is never woken for it. */
     public long lagNanos(Scheduler scheduler) {
-        if (!scheduler.state().isRunning()) {
+        if (!scheduler.isRunning()) {
             return 0;
         }
         long now = System.nanoTime();

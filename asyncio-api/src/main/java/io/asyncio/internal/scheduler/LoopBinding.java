@@ -12,7 +12,7 @@ public final class LoopBinding {
     /** Throws if the caller may not change the object. {@code what} names the call for the message. */
     public void check(String what) {
         Scheduler bound = scheduler;
-        if (bound == null || (bound.state().isClosed() && !bound.baton().isHeldHere())) {
+        if (bound == null || (bound.isClosed() && !bound.isHeldHere())) {
             scheduler = Scheduler.running();
             if (scheduler != null) {
                 maker = null;
@@ -26,7 +26,7 @@ public final class LoopBinding {
 
     /** Whether its loop is unwinding its tasks, which then cannot wait for a lock that they are to release. */
     public boolean isUnwinding() {
-        return scheduler != null && scheduler.state().isClosed();
+        return scheduler != null && scheduler.isClosed();
     }
 
     /** Runs {@code work} now, or on the object's loop if the caller may not. */
@@ -45,7 +45,7 @@ public final class LoopBinding {
         if (bound == task.scheduler) {
             return task;
         }
-        if (bound != null && !bound.state().isClosed()) {
+        if (bound != null && !bound.isClosed()) {
             throw new IllegalStateException(what + " was called in " + task.scheduler
                     + ", but the object belongs to " + bound
                     + ". Give each loop its own, or go through callSoonThreadsafe or runCoroutineThreadsafe");

@@ -2,26 +2,35 @@ package io.asyncio.internal.scheduler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.asyncio.internal.ledger.OutsideWork;
-import io.asyncio.internal.ledger.Resources;
+import io.asyncio.internal.ambient.Ambient;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.Shortage;
+import io.asyncio.internal.log.StepTimer;
 import io.asyncio.internal.polling.PollPacer;
 import io.asyncio.internal.polling.PollSplitter;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what a loop runs next.
+ * Decides what a loop runs next, and who holds its baton.
  *
  * <p>A pass has CPython's order: the jobs that were ready when it began, then I/O, then the timers that were due when
  * it began. What a pass adds waits for the next one. If the ready jobs leave nothing to do, the same pass goes on to
  * wait for I/O and timers; no program can tell that from a new pass, and it saves a system call.
  */
 public final class Scheduler {
+    private enum State {
+        IDLE,
+        RUNNING,
+        CLOSING,
+        CLOSED
+    }
+
     private static final ThreadLocal<@Nullable Scheduler> LAST_SEEN = new ThreadLocal<>();
 
     private final Driver driver;
@@ -38,17 +47,32 @@ public final class Scheduler {
     private final Gauges gauges = new Gauges();
     private final PollPacer pacer = new PollPacer();
     private final PollSplitter splitter = new PollSplitter();
-    private final LoopState state;
-    private final Baton baton;
-    private final OutsideWork outsideWork = new OutsideWork();
+    private final StepTimer stepTimer = new StepTimer(this);
 
+    /** Counts the starts and ends of jobs and callbacks, so it is odd while one runs. The watchdog samples it. */
+    public final AtomicLong steps = new AtomicLong();
+
+    private volatile State state;
+    private Variables variables = new Variables();
+    private final ArrayDeque<Ambient.Scope> ambientScopes = new ArrayDeque<>();
     private boolean turning;
     private boolean stopping;
+    private int depth;
     private long pass;
+    private int executorJobs;
+    private int outsideWaits;
 
     /** After a wait, timers with a lower serial than this may run in the same pass. 0 if there was no wait. */
     private long serialAtWait;
 
+    /** The task that holds the baton. */
+    @Nullable
+    TaskThread current;
+
+    /** The serial of the last {@link AwaitGuard}. */
+    int guards;
+
+    private @Nullable Thread loopThread;
     private volatile @Nullable Throwable ruin;
 
     @SuppressWarnings("NullAway.Init") // Set by the loop's constructor, before any other call.
@@ -57,8 +81,7 @@ public final class Scheduler {
     public Scheduler(Driver driver, Clock clock) {
         this.driver = driver;
         this.clock = clock;
-        this.state = new LoopState(this, driver instanceof OwnedDriver);
-        this.baton = new Baton(this, driver);
+        this.state = driver instanceof OwnedDriver ? State.IDLE : State.RUNNING;
     }
 
     /** The scheduler whose task or callback is calling, if any. */
@@ -79,7 +102,7 @@ public final class Scheduler {
     }
 
     private boolean runsHere() {
-        return !state.isOver() && baton.isHeldHere() && (baton.nesting() > 0 || driver.hasThreadToItself());
+        return state != State.CLOSED && isHeldHere() && (depth > 0 || driver.hasThreadToItself());
     }
 
     public void belongTo(Owner loop) {
@@ -133,16 +156,8 @@ public final class Scheduler {
         return splitter;
     }
 
-    public LoopState state() {
-        return state;
-    }
-
-    public Baton baton() {
-        return baton;
-    }
-
-    public OutsideWork outsideWork() {
-        return outsideWork;
+    public StepTimer stepTimer() {
+        return stepTimer;
     }
 
     public long now() {
@@ -156,9 +171,61 @@ public final class Scheduler {
         Loops.add(this);
     }
 
+    public boolean isRunning() {
+        return state == State.RUNNING;
+    }
+
+    /** True from the moment that closing begins. */
+    public boolean isClosed() {
+        return state.compareTo(State.CLOSING) >= 0;
+    }
+
+    /** Throws from the moment that closing begins: for what would start something that nobody is left to end. */
+    public void checkNotClosing() {
+        if (isClosed()) {
+            throw closedError();
+        }
+    }
+
+    /** Throws once closing is over. Until then unwinding code may still schedule, to no effect. */
+    public void checkOpen() {
+        if (state == State.CLOSED) {
+            throw closedError();
+        }
+    }
+
+    public IllegalStateException closedError() {
+        return new IllegalStateException(this + " is closed; make a new one with Asyncio.newEventLoop or Asyncio.run");
+    }
+
+    /** Claims an idle loop for a run, after {@code preparation}, with no other thread between. */
+    public synchronized void beginRun(Runnable preparation) {
+        if (state != State.IDLE) {
+            throw isClosed() ? closedError() : new IllegalStateException(this + " is already running");
+        }
+        preparation.run();
+        state = State.RUNNING;
+    }
+
+    public void endRun() {
+        state = State.IDLE;
+    }
+
+    /** Returns false if another caller was first. May be called from any thread. */
+    public synchronized boolean beginClose() {
+        if (isClosed()) {
+            return false;
+        }
+        if (isRunning() && driver instanceof OwnedDriver) {
+            throw new IllegalStateException("Cannot close " + this + " while it runs; stop it and let the run return");
+        }
+        state = State.CLOSING;
+        return true;
+    }
+
     /** Drops whatever has not run. */
     public void endClose() {
-        state.endClose();
+        state = State.CLOSED;
         inbox.closeInto(ready);
         for (Job job;
                 (job = ready.poll()) != null || (job = due.poll()) != null || (job = endOfPass.poll()) != null; ) {
@@ -179,16 +246,22 @@ public final class Scheduler {
         return stop;
     }
 
-    // Who may call
+    // The baton
+
+    /** May be called from any thread: a stale read of {@code current} cannot name the caller. */
+    public boolean isHeldHere() {
+        TaskThread task = current;
+        return task != null ? task.thread() == Thread.currentThread() : driver.isLoopThread();
+    }
 
     /** Whether the caller may change the loop's objects: it holds the baton, or the loop is not running. */
     public boolean isUsableHere() {
-        return baton.isHeldHere() || state.isAtRest();
+        return isHeldHere() || state == State.IDLE || state == State.CLOSED;
     }
 
     /** Throws unless {@link #isUsableHere}. {@code what} names the call for the message. */
     public void checkThread(String what) {
-        if (!baton.isHeldHere()) {
+        if (!isHeldHere()) {
             checkNotRunning(what);
         }
     }
@@ -199,7 +272,7 @@ public final class Scheduler {
                     + ". From another thread or loop, use loop.callSoonThreadsafe(() -> ...)");
         }
         // Keeps the order of a caller that mixes callSoon with callSoonThreadsafe between runs.
-        if (state.isIdle()) {
+        if (state == State.IDLE) {
             inbox.moveTo(ready);
         }
     }
@@ -207,11 +280,11 @@ public final class Scheduler {
     /** Runs {@code job} on the loop's thread before returning, with no pass between. The caller passed checkThread. */
     public void onLoop(Runnable job) {
         pacer.noteIo();
-        TaskThread task = baton.runningTask();
+        TaskThread task = current;
         if (task != null) {
             task.runOnLoop(job);
         } else if (!driver.isLoopThread() && driver instanceof OwnedDriver owned) {
-            state.checkOpen();
+            checkOpen();
             owned.call(job);
         } else {
             job.run();
@@ -220,13 +293,88 @@ public final class Scheduler {
 
     /** Whether a callback may start now: the loop runs, and no other callback or task is part-way. */
     public boolean isBetweenCallbacks() {
-        return baton.nesting() == 0 && state.isRunning();
+        return depth == 0 && isRunning();
+    }
+
+    /** How many callbacks and tasks are part-way, one inside another, on the stack of the loop's thread. */
+    public int nesting() {
+        return depth;
+    }
+
+    /** Starts a callback on the loop's thread. Pass the result to {@link #exit}, in a finally block. */
+    public Variables enter(Variables callbackVariables) {
+        if (Ambient.isCarried()) {
+            ambientScopes.push(callbackVariables.restoreAmbient());
+        }
+        beginStep();
+        return swapVariables(callbackVariables);
+    }
+
+    public void exit(Variables previous) {
+        swapVariables(previous);
+        endStep();
+        if (Ambient.isCarried()) {
+            ambientScopes.pop().close();
+        }
+    }
+
+    void beginStep() {
+        if (depth++ == 0) {
+            if (loopThread != Thread.currentThread()) {
+                loopThread = Thread.currentThread();
+            }
+            steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.begin();
+        }
+    }
+
+    void endStep() {
+        if (--depth == 0) {
+            steps.setOpaque(steps.getPlain() + 1);
+            stepTimer.end();
+        }
+    }
+
+    /** A best guess, for diagnosis from another thread. */
+    public @Nullable TaskThread runningTask() {
+        return current;
+    }
+
+    /** A best guess, too. A host's is null before the first step. */
+    public @Nullable Thread loopThread() {
+        return driver instanceof OwnedDriver owned ? owned.thread() : loopThread;
+    }
+
+    /** A best guess, too. */
+    public @Nullable Thread batonHolder() {
+        TaskThread task = current;
+        return task != null ? task.thread() : loopThread;
+    }
+
+    Variables variables() {
+        TaskThread task = current;
+        return task != null ? task.variables : variables;
+    }
+
+    /** A copy of the caller's context variables. May be called from any thread. */
+    public Variables copyVariables() {
+        return (isHeldHere() ? variables() : Variables.current()).capture();
+    }
+
+    Variables swapVariables(Variables next) {
+        Variables previous = variables();
+        if (current != null) {
+            current.variables = next;
+        } else {
+            variables = next;
+        }
+        return previous;
     }
 
     // Adding work
 
     public void enqueue(Job job) {
-        if (state.isOver()) {
+        if (state == State.CLOSED) {
             job.dropped();
             return;
         }
@@ -236,11 +384,11 @@ public final class Scheduler {
 
     /** Enqueues from any thread. Returns false, and does nothing, if the loop is closed. */
     public boolean submit(Job job) {
-        if (baton.isHeldHere() && !state.isOver()) {
+        if (isHeldHere() && state != State.CLOSED) {
             enqueue(job);
             return true;
         }
-        Inbox.Receipt receipt = state.isClosed() ? Inbox.Receipt.REFUSED : inbox.add(job);
+        Inbox.Receipt receipt = isClosed() ? Inbox.Receipt.REFUSED : inbox.add(job);
         if (receipt == Inbox.Receipt.FIRST) {
             try {
                 driver.wakeUp();
@@ -271,9 +419,9 @@ public final class Scheduler {
 
     /** Runs {@code work} now if the caller may use the loop, or else submits it. May be called from any thread. */
     public void runOrSubmit(Runnable work) {
-        if (baton.isHeldHere()) {
+        if (isHeldHere()) {
             work.run();
-        } else if (!state.runIfAtRest(work)) {
+        } else if (!runIfIdle(work)) {
             submit(Job.of(work));
         }
     }
@@ -281,17 +429,26 @@ public final class Scheduler {
     /** From any thread: runs {@code job} now if the caller holds the baton, or is {@code user} and the loop is idle. */
     public void runSoonest(Job job, Thread user) {
         try {
-            if (baton.isHeldHere()) {
+            if (isHeldHere()) {
                 job.run();
                 return;
             }
-            if (Thread.currentThread() == user && state.runIfAtRest(job::run)) {
+            if (Thread.currentThread() == user && runIfIdle(job::run)) {
                 return;
             }
         } catch (OutOfMemoryError shortage) {
             // Its turn may find memory again.
         }
         submit(job);
+    }
+
+    /** Under the lock with which a run begins, so that none can begin half-way through {@code work}. */
+    private synchronized boolean runIfIdle(Runnable work) {
+        boolean idle = isUsableHere();
+        if (idle) {
+            work.run();
+        }
+        return idle;
     }
 
     /** Runs {@code work} in the next pass. */
@@ -356,6 +513,24 @@ public final class Scheduler {
                 // The caller may be half-way through waking several tasks.
             }
         }
+    }
+
+    /** Counts work that other threads do for this loop; a virtual clock does not jump past it. */
+    public void countExecutorJobs(int change) {
+        executorJobs += change;
+    }
+
+    public int executorJobs() {
+        return executorJobs;
+    }
+
+    /** Counts waits for a child process, a pipe or a raw socket; a virtual clock follows real time during them. */
+    public void countOutsideWaits(int change) {
+        outsideWaits += change;
+    }
+
+    public int outsideWaits() {
+        return outsideWaits;
     }
 
     public int readyCount() {
@@ -470,12 +645,12 @@ public final class Scheduler {
             return;
         }
         try {
-            baton.beginStep();
+            beginStep();
             job.run();
         } catch (Throwable failure) {
             failed(job, failure);
         } finally {
-            baton.endStep();
+            endStep();
         }
     }
 

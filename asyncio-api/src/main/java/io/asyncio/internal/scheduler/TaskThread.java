@@ -76,7 +76,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         }
         // A task may have installed a handler of its own.
         Scheduler running = Scheduler.running();
-        return running == null ? null : running.baton().current;
+        return running == null ? null : running.current;
     }
 
     /** The task that is calling. {@code what} names the suspending call for the message. */
@@ -99,7 +99,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
 
     /** A best guess, from another thread. */
     public final boolean holdsBaton() {
-        return scheduler.baton().current == this;
+        return scheduler.current == this;
     }
 
     public final Thread thread() {
@@ -108,8 +108,8 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
 
     /** On the loop's thread: runs the task until it suspends or ends. */
     public final void resume() {
-        scheduler.baton().beginStep();
-        scheduler.baton().stepTimer().running(body);
+        scheduler.beginStep();
+        scheduler.stepTimer().running(body);
         try {
             lendBaton();
             for (Runnable job; (job = errand) != null; lendBaton()) {
@@ -117,27 +117,27 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
                 runErrand(job);
             }
         } finally {
-            scheduler.baton().endStep();
+            scheduler.endStep();
         }
     }
 
     private void lendBaton() {
-        scheduler.baton().current = this;
+        scheduler.current = this;
         try {
             switchToTask();
         } finally {
-            scheduler.baton().current = null;
+            scheduler.current = null;
         }
     }
 
     private void runErrand(Runnable job) {
-        Variables previous = scheduler.baton().swapVariables(variables);
+        Variables previous = scheduler.swapVariables(variables);
         try {
             job.run();
         } catch (Throwable failure) {
             errandFailure = failure;
         } finally {
-            scheduler.baton().swapVariables(previous);
+            scheduler.swapVariables(previous);
         }
     }
 
@@ -159,13 +159,13 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
     }
 
     private void runErrandInPlace() {
-        scheduler.baton().current = null;
+        scheduler.current = null;
         runsPinnedErrand = true;
         try {
             runErrand(requireNonNull(errand));
         } finally {
             runsPinnedErrand = false;
-            scheduler.baton().current = this;
+            scheduler.current = this;
         }
     }
 

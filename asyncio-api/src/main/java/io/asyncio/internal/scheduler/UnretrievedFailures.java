@@ -63,7 +63,7 @@ public final class UnretrievedFailures {
     /** The caller may {@linkplain Scheduler#isUsableHere use} the loop. */
     public Entry add(Object future, Supplier<String> subject, String advice, Throwable failure) {
         Entry entry = new Entry(future, subject, advice, failure);
-        if (newest.getPlain() == null && scheduler.baton().isHeldHere()) {
+        if (newest.getPlain() == null && scheduler.isHeldHere()) {
             newest.setRelease(entry);
         } else {
             displaceNewest(entry);
@@ -81,7 +81,7 @@ public final class UnretrievedFailures {
 
     /** Returns whether it was still here. */
     public boolean remove(Entry entry) {
-        if (newest.getPlain() == entry && scheduler.baton().isHeldHere()) {
+        if (newest.getPlain() == entry && scheduler.isHeldHere()) {
             newest.setOpaque(null);
             return true;
         }
@@ -104,7 +104,7 @@ public final class UnretrievedFailures {
                 entry.seen = true;
                 entry.seenAt = System.nanoTime();
             }
-            if (entry.refersTo(null) && scheduler.state().isRunning()) {
+            if (entry.refersTo(null) && scheduler.isRunning()) {
                 scheduler.submit(Job.of(() -> report(entry)));
             } else if (!entry.warned && now - entry.seenAt >= TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS)) {
                 entry.warned = true;

@@ -31,7 +31,7 @@ public final class Variables {
     /** Those of the running task or callback, or else of the calling thread, to be read. */
     public static Variables current() {
         Scheduler scheduler = Scheduler.running();
-        Variables found = scheduler == null ? OFF_LOOP.get() : scheduler.baton().variables();
+        Variables found = scheduler == null ? OFF_LOOP.get() : scheduler.variables();
         return found != null ? found : new Variables();
     }
 
@@ -45,7 +45,7 @@ public final class Variables {
     /** Makes {@code next} current, and returns what was. Null is for a thread that has none, or no loop. */
     public static @Nullable Variables swap(@Nullable Scheduler scheduler, @Nullable Variables next) {
         if (scheduler != null) {
-            return scheduler.baton().swapVariables(requireNonNull(next));
+            return scheduler.swapVariables(requireNonNull(next));
         }
         Variables previous = OFF_LOOP.get();
         OFF_LOOP.set(next);

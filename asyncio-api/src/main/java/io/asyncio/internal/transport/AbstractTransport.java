@@ -9,10 +9,10 @@ import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
 import io.asyncio.internal.scheduler.Job;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
 import io.asyncio.net.BaseProtocol;
@@ -203,7 +203,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     final void open(P first, Callback<P> connectionMade) {
         phase = phase.moveTo(Phase.OPEN);
         protocol = first;
-        variables = scheduler.baton().copyVariables();
+        variables = scheduler.copyVariables();
         scheduler.resources().add(this);
         scheduler.pacer().noteIo();
         if (settings.origin() == TransportSettings.Origin.DIALLED
@@ -532,15 +532,15 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         try {
             deliver(arrival);
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 
     // Callbacks
 
     private Variables enter() {
-        Variables previous = scheduler.baton().enter(variables);
-        scheduler.baton().stepTimer().running(this);
+        Variables previous = scheduler.enter(variables);
+        scheduler.stepTimer().running(this);
         return previous;
     }
 
@@ -555,7 +555,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         try {
             invoke(name, callback);
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 

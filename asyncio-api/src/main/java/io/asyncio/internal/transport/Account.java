@@ -168,7 +168,7 @@ final class Account {
             count(0);
             writtenOff = true;
         }
-        if (scheduler.baton().isHeldHere()) {
+        if (scheduler.isHeldHere()) {
             scheduler.onLoop(() -> judge(unlessMoving));
         } else {
             scheduler.submit(Job.of(() -> {

@@ -46,7 +46,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         this.transport = transport;
         this.tls = tls;
         this.engine = engine;
-        this.variables = scheduler.baton().copyVariables();
+        this.variables = scheduler.copyVariables();
         this.timer = scheduler.after(tls.handshakeTimeout(), this::timedOut);
         this.received = transport.takeUnread();
         transport.setInterlude(this);
@@ -155,13 +155,13 @@ public final class Handshake extends Operation<Transport> implements Interlude {
     }
 
     private void announce(IOException failure) {
-        Variables previous = scheduler.baton().enter(variables);
+        Variables previous = scheduler.enter(variables);
         try {
             tls.handshakeFailureHandler().accept(transport.remoteAddress(), failure);
         } catch (Throwable thrown) {
             scheduler.report("The handshakeFailureHandler of a Tls failed", thrown);
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 

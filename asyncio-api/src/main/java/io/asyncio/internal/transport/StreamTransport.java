@@ -146,7 +146,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     /** Whether a write would be neither refused nor dropped, nor add to a backlog that is over its marks. */
     public boolean hasRoom() {
-        return scheduler.baton().isHeldHere()
+        return scheduler.isHeldHere()
                 && phase == Phase.OPEN
                 && interlude == null
                 && !outbound.hasEnd()
@@ -188,7 +188,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         // If its memory has been freed, that is thrown to the writer here, before it could cost the connection.
         data.get(data.position());
         // A task's direct buffer may be confined to its thread.
-        boolean copies = data.isDirect() && scheduler.baton().runningTask() != null;
+        boolean copies = data.isDirect() && scheduler.runningTask() != null;
         while (data.hasRemaining() && phase.takesOutput() && wire.inFlight() == 0) {
             int count = Math.min(data.remaining(), Wire.MAX_CHUNK);
             ByteBuffer view = data.slice(data.position(), count);
@@ -220,8 +220,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
                 writers.add(this);
             }
             lastWritePass = scheduler.pass();
-            if (lastWriter != scheduler.baton().runningTask()) {
-                lastWriter = scheduler.baton().runningTask();
+            if (lastWriter != scheduler.runningTask()) {
+                lastWriter = scheduler.runningTask();
             }
         }
         syncSoon();

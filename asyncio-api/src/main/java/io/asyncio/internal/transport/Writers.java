@@ -67,7 +67,7 @@ public final class Writers {
      * such a wire, its stream is out of order, and is cut.
      */
     public void runBehindOutput(Runnable job) {
-        TaskThread caller = scheduler.baton().runningTask();
+        TaskThread caller = scheduler.runningTask();
         scheduler.onLoop(() -> runBehindOutput(job, caller));
     }
 

@@ -74,7 +74,7 @@ public final class AttachedDriver implements NettyDriver {
 
     /** An old {@link EmbeddedChannel} shuts down inside its close, which a task or a callback may be calling. */
     private void shutDown(Runnable action) {
-        if (scheduler.baton().nesting() == 0) {
+        if (scheduler.nesting() == 0) {
             action.run();
         } else {
             shutdownAfterTurn = action;
@@ -133,7 +133,7 @@ public final class AttachedDriver implements NettyDriver {
 
     /** A loop that runs out of memory as it shuts down never counts as terminated. */
     private boolean hasHostDied() {
-        Thread last = scheduler.baton().loopThread();
+        Thread last = scheduler.loopThread();
         return netty.isTerminated()
                 || (last != null && !last.isAlive() && (netty.isShuttingDown() || netty.inEventLoop(last)));
     }
@@ -158,7 +158,7 @@ public final class AttachedDriver implements NettyDriver {
         turnScheduled = false;
         // An EmbeddedChannel runs its tasks inside a write or a close, so this can come in the middle of a callback.
         if (scheduler.isTurning() || !scheduler.isBetweenCallbacks()) {
-            if (!scheduler.state().isClosed()) {
+            if (!scheduler.isClosed()) {
                 schedule(wake, 0);
             }
             return;

@@ -74,11 +74,11 @@ public final class OwnedNettyDriver extends OwnedDriver implements NettyDriver {
     /** io_uring sends, and NIO closes, only at a poll. Inside a callback, so that input is held for the next run. */
     @Override
     protected void runEnded() {
-        Variables previous = scheduler.baton().enter(new Variables());
+        Variables previous = scheduler.enter(new Variables());
         try {
             poll(0);
         } finally {
-            scheduler.baton().exit(previous);
+            scheduler.exit(previous);
         }
     }
 

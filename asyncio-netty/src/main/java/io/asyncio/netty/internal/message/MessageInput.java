@@ -2,7 +2,7 @@ package io.asyncio.netty.internal.message;
 
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.flow.MessageQueue;
-import io.asyncio.internal.ledger.Resources;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.StreamTransport;
 import io.netty.util.ReferenceCountUtil;

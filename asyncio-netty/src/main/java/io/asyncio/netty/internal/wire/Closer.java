@@ -1,8 +1,8 @@
 package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Wire;
-import io.asyncio.internal.ledger.Resources;
 import io.asyncio.internal.scheduler.Clock;
+import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.transport.MemoryBudget;
@@ -152,7 +152,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             http2.cancel(ctx);
         }
         sender.resetOnClose(cut || sender.hasUnsent());
-        if (sender.hasUnsent() && sender.sendsLater() && !scheduler.state().isClosed()) {
+        if (sender.hasUnsent() && sender.sendsLater() && !scheduler.isClosed()) {
             // The last send has only been submitted.
             scheduler.resources().add(this);
             scheduler.after(Duration.ofMillis(1), () -> {

@@ -1,4 +1,4 @@
-package io.asyncio.internal.ledger;
+package io.asyncio.internal.scheduler;
 
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -32,6 +32,8 @@ public final class Resources {
     private @Nullable Consumer<Resource> whenAdded;
 
     private volatile boolean exiting;
+
+    Resources() {}
 
     /** Calls {@link Resource#sendForExit} on each, and returns the sum. */
     public long sendForExit() {
