@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public final class StreamReader {
     private static final int READ_ALL_LIMIT = 64 << 20;
     private static final int LONGEST_FRAME = Integer.MAX_VALUE - 16;
+    private static final int FIRST_SEARCH_STEP = 128;
     private static final byte NEWLINE = '\n';
 
     final ByteInput input;
@@ -326,9 +327,12 @@ public final class StreamReader {
         if (shortest == 0) {
             throw new IllegalArgumentException("readUntil needs a separator, and each needs at least one byte");
         }
+        // In growing steps, or a separator that never comes would cost a search of the whole buffer for each short
+        // line.
+        long step = FIRST_SEARCH_STEP;
         for (int searched = 0; ; ) {
             int matchStart = -1;
-            int matchEnd = Integer.MAX_VALUE;
+            int matchEnd = (int) Math.min(buffer.size(), searched + step + longest);
             for (byte[] separator : separators) {
                 int index = buffer.indexOf(separator, searched, matchEnd - separator.length);
                 // Of two that end together, the shorter counts.
@@ -338,7 +342,11 @@ public final class StreamReader {
                 }
             }
             // The tail may be the beginning of a separator.
-            searched = matchStart >= 0 ? matchStart : Math.max(0, buffer.size() + 1 - longest);
+            searched = matchStart >= 0 ? matchStart : Math.max(0, matchEnd + 1 - longest);
+            if (matchStart < 0 && matchEnd < buffer.size()) {
+                step *= 2;
+                continue;
+            }
             if (searched > limit) {
                 throw overrun("The data before the separator", searched);
             }

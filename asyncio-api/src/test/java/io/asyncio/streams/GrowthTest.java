@@ -77,6 +77,31 @@ class GrowthTest {
         });
     }
 
+    /** A search of all that is buffered, for each of these lines, would take longer than a test may. */
+    @Test
+    void aSeparatorThatNeverComesDoesNotMakeShortLinesDear() throws Exception {
+        int lines = 200_000;
+        Virtual.run(() -> {
+            StreamReader reader = new StreamReader();
+            reader.feedData(bytes("xxxxxxxxxxxxxxx\n".repeat(lines)));
+            for (int i = 0; i < lines; i++) {
+                assertEquals(16, reader.readUntil(bytes("xy"), bytes("\n")).length);
+            }
+        });
+    }
+
+    @Test
+    void aSeparatorIsFoundWhereverItLiesInALargeBuffer() throws Exception {
+        Virtual.run(() -> {
+            for (int length = 0; length < 1100; length++) {
+                StreamReader reader = new StreamReader();
+                String line = "x".repeat(length) + "abcd";
+                reader.feedData(bytes(line + "e" + "x".repeat(3000) + "\n"));
+                assertEquals(line, text(reader.readUntil(bytes("\n"), bytes("bcde"), bytes("abcd"))));
+            }
+        });
+    }
+
     @Test
     void readExactlyTakesMemoryOnlyAsBytesArrive() throws Exception {
         Virtual.run(() -> {
