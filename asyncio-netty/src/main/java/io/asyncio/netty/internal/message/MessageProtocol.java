@@ -38,6 +38,8 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
     /** Null if any encoder is the program's own, since that may refuse any message. */
     private @Nullable RoutineMessages routine;
 
+    private boolean keepsMessages;
+
     /** When the pipeline was looked at, by the count of the jobs that may have changed it. */
     private long vettedAt = -1;
 
@@ -119,11 +121,14 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
     }
 
     private long encodeNow(Parts<M> open, Object message, int content) {
-        if (content != Snapshots.NONE && vettedAt != open.transport.directJobs()) {
+        boolean sharesArray = Snapshots.sharesArray(message);
+        if ((content != Snapshots.NONE || sharesArray) && vettedAt != open.transport.directJobs()) {
             vettedAt = open.transport.directJobs();
             routine = open.wire.hasOnlyNettysEncoders() ? new RoutineMessages() : null;
+            keepsMessages = open.wire.mayKeepMessages();
         }
-        long size = open.transport.writeEncoded(() -> open.wire.encode(message));
+        Object own = sharesArray && keepsMessages ? Snapshots.take(message) : Snapshots.withOwnIndex(message);
+        long size = open.transport.writeEncoded(() -> open.wire.encode(own));
         if (content != Snapshots.NONE && routine != null) {
             routine.noteEncoded(message.getClass(), content, size);
         }

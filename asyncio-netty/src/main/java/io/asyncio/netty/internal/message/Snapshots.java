@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Fixes a short message as it is now, since a sender may change what went into it as soon as {@code send} returns. */
+/** Fixes a message as it is now, since a sender may change what went into it as soon as {@code send} returns. */
 final class Snapshots {
     static final int NONE = -1;
 
@@ -55,7 +55,7 @@ final class Snapshots {
 
     private Snapshots() {}
 
-    /** The size of what {@code message} carries, or {@link #NONE} if it cannot be given to {@link #take}. */
+    /** The size of what {@code message} carries, or {@link #NONE} unless it is short and can be given to {@link #take}. */
     static int sizeOf(Object message) {
         if (message instanceof String text) {
             // Only of ASCII does the length tell, in every charset, which text is the longer.
@@ -89,11 +89,29 @@ final class Snapshots {
         return sum;
     }
 
+    /** Whether the sender may have an array that {@code message} reads from, and {@link #take} can copy it. */
+    static boolean sharesArray(Object message) {
+        if (message instanceof ByteBufHolder holder) {
+            return HOLDERS.contains(holder.getClass().getName())
+                    && holder.refCnt() > 0
+                    && sharesArray(holder.content());
+        }
+        return message instanceof ByteBuf bytes ? bytes.refCnt() > 0 && !bytes.isDirect() : message instanceof byte[];
+    }
+
+    /** An encoder moves a buffer's index, and one that has other holders may be on its way to other peers too. */
+    static Object withOwnIndex(Object message) {
+        return message instanceof ByteBuf bytes && bytes.refCnt() > 1 ? bytes.slice() : message;
+    }
+
     /** Takes over the reference to {@code message}, and returns its like, which nobody else can change. */
     static Object take(Object message) {
         try {
             if (message instanceof ByteBufHolder holder) {
                 return holder.replace(copyOf(holder.content()));
+            }
+            if (message instanceof byte[] array) {
+                return array.clone();
             }
             return message instanceof ByteBuf bytes ? copyOf(bytes) : message;
         } finally {

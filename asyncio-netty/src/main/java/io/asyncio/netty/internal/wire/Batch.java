@@ -5,6 +5,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
+import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -22,7 +23,7 @@ final class Batch {
     private final Channel channel;
     private final List<ChannelPromise> promises = new ArrayList<>(1);
 
-    /** The first piece as it came, until there is a second. */
+    /** The first piece as it came, until there is a second. Never one on the heap, whose array its sender may refill. */
     private @Nullable ByteBuf only;
 
     /** A plain array, into which short copies are cheapest. */
@@ -30,10 +31,8 @@ final class Batch {
 
     private int size;
 
-    Batch(Channel channel, ByteBuf first) {
+    Batch(Channel channel) {
         this.channel = channel;
-        only = first;
-        size = first.readableBytes();
     }
 
     static boolean suits(ByteBuf piece) {
@@ -50,6 +49,11 @@ final class Batch {
 
     /** {@code likelySize} is a guess at the whole. */
     void add(ByteBuf piece, int likelySize) {
+        if (only == null && size == 0 && piece.isDirect()) {
+            only = piece;
+            size = piece.readableBytes();
+            return;
+        }
         try {
             int length = piece.readableBytes();
             if (size + length > joined.length) {
@@ -82,12 +86,12 @@ final class Batch {
     /** Gives it to the channel's queue, or first to the socket if there is a {@code flusher}. */
     void send(@Nullable Sender flusher) {
         ByteBuf bytes = only != null ? only : Unpooled.wrappedBuffer(joined).writerIndex(size);
-        if (flusher != null && size > 0 && flusher.offer(bytes, size) == size && !flusher.hasFailed()) {
-            bytes.release();
-            settle(null);
+        ByteBuf rest = flusher != null ? flusher.offer(bytes) : bytes;
+        if (rest == null) {
+            settle(flusher != null && flusher.hasFailed() ? new ClosedChannelException() : null);
         } else {
             // Its pieces have passed every handler, and must not meet one that was added since.
-            channel.unsafe().write(bytes, channel.newPromise().addListener(written -> settle(written.cause())));
+            channel.unsafe().write(rest, channel.newPromise().addListener(written -> settle(written.cause())));
         }
     }
 

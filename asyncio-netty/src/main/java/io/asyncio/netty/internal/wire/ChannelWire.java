@@ -185,6 +185,11 @@ public final class ChannelWire implements Wire {
         return sender.encoding().hasOnlyNettysEncoders();
     }
 
+    /** Whether an array inside a message may still be read after {@link #encode} has returned. */
+    public boolean mayKeepMessages() {
+        return sender.encoding().mayKeepMessages();
+    }
+
     // Output
 
     @Override

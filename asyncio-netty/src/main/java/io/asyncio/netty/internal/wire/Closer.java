@@ -206,9 +206,13 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
                 && record.isReadable()
                 // Full records come in runs, which the queue sends in one call.
                 && record.readableBytes() < ChannelTls.RECORD
-                && record.readableBytes() == sender.offer(record, record.readableBytes())) {
-            record.release();
-            promise.trySuccess();
+                && sender.isIdleSocket()) {
+            ByteBuf rest = sender.offer(record);
+            if (rest == null) {
+                promise.trySuccess();
+            } else {
+                ctx.write(rest, promise);
+            }
         } else {
             if (!wire.hasTls()) {
                 sender.watchForeign(promise);

@@ -131,6 +131,12 @@ final class Encoding {
         return allOutbound(Encoding::isNettys);
     }
 
+    /** Whether a handler or the channel may read a message's bytes after it has been written. */
+    boolean mayKeepMessages() {
+        return !sender.isPlainSocket()
+                || !allOutbound(handler -> failsAtOnce(handler) && !(handler instanceof SslHandler));
+    }
+
     /** The combined handler may hold anyone's encoder. */
     private static boolean isNettys(ChannelHandler handler) {
         return handler.getClass().getName().startsWith("io.netty.")
@@ -182,11 +188,8 @@ final class Encoding {
             sendBatch(false);
             return false;
         }
-        if (batch == null) {
-            batch = new Batch(ctx.channel(), piece);
-        } else {
-            batch.add(piece, lastBatchSize);
-        }
+        batch = batch != null ? batch : new Batch(ctx.channel());
+        batch.add(piece, lastBatchSize);
         if (!isVoid) {
             batch.watch(promise);
         }

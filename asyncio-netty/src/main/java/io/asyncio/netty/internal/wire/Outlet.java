@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.internal.backend.Addresses;
 import io.asyncio.netty.internal.buffer.Staging;
 import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
@@ -9,8 +10,10 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
+import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -22,7 +25,7 @@ interface Outlet {
     /** The JDK copies a heap buffer into a direct one of the same size, which it keeps. */
     int LONGEST_FROM_HEAP = 16 * 1024;
 
-    /** Takes from {@code message} what the kernel has room for, and returns how many bytes that was. */
+    /** Returns how many bytes of {@code message} the kernel had room for. It moves no index of a {@code ByteBuf}. */
     int write(Object message) throws IOException;
 
     /** Null for a kind of channel that may write in a way of its own. */
@@ -60,9 +63,7 @@ interface Outlet {
                     || bytes.nioBufferCount() != 1) {
                 return 0;
             }
-            int taken = send(Views.of(bytes));
-            bytes.skipBytes(taken);
-            return taken;
+            return send(Views.of(bytes));
         }
     }
 
@@ -94,9 +95,7 @@ interface Outlet {
             if (!(message instanceof ByteBuf bytes && bytes.hasMemoryAddress())) {
                 return writeView(message, 0);
             }
-            int taken = socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex());
-            bytes.skipBytes(taken);
-            return taken;
+            return socket.sendAddress(bytes.memoryAddress(), bytes.readerIndex(), bytes.writerIndex());
         }
     }
 
@@ -105,7 +104,12 @@ interface Outlet {
         @Override
         public int write(Object message) throws IOException {
             DatagramPacket packet = (DatagramPacket) message;
-            return socket.send(Views.of(packet.content()), packet.recipient());
+            try {
+                return socket.send(Views.of(packet.content()), packet.recipient());
+            } catch (UnsupportedAddressTypeException otherFamily) {
+                throw new SocketException("Cannot send to the IPv6 address " + Addresses.show(packet.recipient())
+                        + " from an IPv4 endpoint; open the endpoint on ::");
+            }
         }
     }
 }

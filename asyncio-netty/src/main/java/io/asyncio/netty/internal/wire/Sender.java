@@ -286,9 +286,17 @@ final class Sender {
         long left = flush && isFirst() ? size - offer(message, size) : size;
         if (left == 0 && size > 0) {
             ReferenceCountUtil.release(message);
+        } else if (message instanceof ByteBuf bytes) {
+            write(rest(bytes, size - left), left, size, flush);
         } else {
             write(message, left, message instanceof FileRegion ? 0 : size, flush);
         }
+    }
+
+    /** One buffer may be on its way to many peers, so neither this nor Netty's queue may move its index. */
+    private ByteBuf rest(ByteBuf bytes, long taken) {
+        boolean hasOtherUsers = bytes.refCnt() > 1 && !kit.spareForWrites.is(bytes);
+        return (hasOtherUsers ? bytes.slice() : bytes).skipBytes((int) taken);
     }
 
     private void write(Object message, long size, long inMemory, boolean flush) {
@@ -302,8 +310,20 @@ final class Sender {
         sending.watch();
     }
 
-    /** From the head of the pipeline: returns how much of {@code message} the socket took at once, or dropped in failing. */
-    long offer(Object message, long size) {
+    /** From the head of the pipeline: returns what the socket did not take at once, or null, having released it all. */
+    @Nullable
+    ByteBuf offer(ByteBuf bytes) {
+        int size = bytes.readableBytes();
+        long taken = offer(bytes, size);
+        if (taken < size || size == 0) {
+            return rest(bytes, taken);
+        }
+        bytes.release();
+        return null;
+    }
+
+    /** Returns how much of {@code message} the socket took at once, or dropped in failing. */
+    private long offer(Object message, long size) {
         try {
             if (size == 0 || outlet == null || !mayOffer()) {
                 return 0;
