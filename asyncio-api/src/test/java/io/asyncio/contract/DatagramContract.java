@@ -121,6 +121,16 @@ public interface DatagramContract extends Contract {
     }
 
     @Test
+    default void aFailedSendIsHeardOfThoughACloseFollowsAtOnce() throws Exception {
+        run(() -> {
+            Endpoint client = Endpoint.unconnected().newClient();
+            client.transport.sendTo(new byte[70_000]);
+            client.closeAndWait();
+            assertEquals(1, client.errors.size());
+        });
+    }
+
+    @Test
     @Tag("D2")
     default void anOversizeDatagramIsAnErrorInsideTheSendAndNoMore() throws Exception {
         run(() -> {

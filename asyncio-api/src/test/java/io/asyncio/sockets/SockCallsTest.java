@@ -108,6 +108,23 @@ public class SockCallsTest extends WithChannels {
     }
 
     @Test
+    @Needs(LINUX)
+    void aConnectedChannelSendsAnEmptyDatagramToo() throws Exception {
+        run(() -> {
+            DatagramChannel receiver = udp();
+            DatagramChannel sender = udp().connect(receiver.getLocalAddress());
+            assertEquals(0, await(loop().sockSendTo(sender, new byte[0], receiver.getLocalAddress())));
+            await(loop().sockSendAll(sender, new byte[0]));
+            await(loop().sockSendAll(sender, bytes("last")));
+            for (String expected : List.of("", "", "last")) {
+                ReceivedDatagram datagram = await(loop().sockRecvFrom(receiver, 9));
+                assertEquals(expected, text(datagram.data()));
+                assertEquals(sender.getLocalAddress(), datagram.sender());
+            }
+        });
+    }
+
+    @Test
     void receivingIntoABufferFillsItFromItsPosition() throws Exception {
         run(() -> {
             ByteBuffer buffer = ByteBuffer.allocate(3).put((byte) '>');

@@ -2,6 +2,7 @@ package io.asyncio.internal.raw;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.os.EmptyDatagram;
 import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.ReceivedDatagram;
@@ -135,6 +136,9 @@ public final class RawSockets {
                 new SocketCall<>(scheduler, watches, "sockSendAll", channel, Readiness.WRITE);
         ByteBuffer[] unsent = {ByteBuffer.wrap(data)};
         sending.start(call -> {
+            if (data.length == 0 && channel instanceof DatagramChannel datagrams && datagrams.isConnected()) {
+                EmptyDatagram.sendToPeerOf(datagrams);
+            }
             if (write(channel, unsent[0])) {
                 sending.complete(null);
             }
@@ -161,6 +165,11 @@ public final class RawSockets {
         SocketCall<Integer> sending = new SocketCall<>(scheduler, watches, "sockSendTo", channel, Readiness.WRITE);
         ByteBuffer datagram = ByteBuffer.wrap(data.clone());
         return sending.start(requireNonNull(address, "address"), (call, resolved) -> {
+            if (data.length == 0 && resolved.equals(channel.getRemoteAddress())) {
+                EmptyDatagram.sendToPeerOf(channel);
+                call.complete(0);
+                return;
+            }
             int count = channel.send(datagram, resolved);
             if (!datagram.hasRemaining()) {
                 call.complete(count);

@@ -89,6 +89,9 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
     public void sendFailed(Throwable cause) {
         if (sending && sendError == null) {
             sendError = Message.failure(cause);
+        } else if (phase == Phase.CLOSING) {
+            // It takes no more input, but a datagram that was still on its way must not vanish unmentioned.
+            scheduler.soon(() -> call("errorReceived", target -> target.errorReceived(asIo(cause))));
         } else {
             received(Message.failure(cause), false);
         }
@@ -116,9 +119,12 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
             invoke("datagramReceived", target -> target.datagramReceived(datagram.data(), sender));
         } else {
             Throwable cause = ((Message.Failure) value).cause();
-            IOException error = cause instanceof IOException io ? io : new IOException(cause);
-            invoke("errorReceived", target -> target.errorReceived(error));
+            invoke("errorReceived", target -> target.errorReceived(asIo(cause)));
         }
+    }
+
+    private static IOException asIo(Throwable cause) {
+        return cause instanceof IOException io ? io : new IOException(cause);
     }
 
     /** What cannot be delivered waits in the kernel, which drops what does not fit. */

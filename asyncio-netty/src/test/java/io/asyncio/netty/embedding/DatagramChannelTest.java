@@ -2,6 +2,7 @@ package io.asyncio.netty.embedding;
 
 import static io.asyncio.Asyncio.getRunningLoop;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.net.DatagramProtocol;
@@ -12,12 +13,17 @@ import io.asyncio.support.Logs;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.SimpleChannelInboundHandler;
 import java.net.DatagramPacket;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -57,6 +63,47 @@ final class DatagramChannelTest {
                 DatagramPacket reply = new DatagramPacket(new byte[65_536], 65_536);
                 peer.receive(reply);
                 assertArrayEquals(data, Arrays.copyOf(reply.getData(), reply.getLength()));
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void datagramsThatAPauseHeldGoToTheNextHandlerAtARemoval(IoBackend io) throws Exception {
+        BlockingQueue<Integer> sizes = new LinkedBlockingQueue<>();
+        DatagramProtocol takesOne = new DatagramProtocol() {
+            private DatagramTransport transport;
+
+            @Override
+            public void connectionMade(DatagramTransport made) {
+                transport = made;
+            }
+
+            @Override
+            public void datagramReceived(byte[] data, InetSocketAddress sender) {
+                transport.pauseReading();
+                sizes.add(data.length);
+            }
+        };
+        var next = new SimpleChannelInboundHandler<io.netty.channel.socket.DatagramPacket>() {
+            @Override
+            protected void channelRead0(ChannelHandlerContext ctx, io.netty.channel.socket.DatagramPacket packet) {
+                sizes.add(packet.content().readableBytes());
+            }
+        };
+        try (Host host = Host.start(io);
+                DatagramSocket peer = new DatagramSocket(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0))) {
+            Channel channel = host.bindDatagrams(new ProtocolHandler(takesOne));
+            // The loop stands still meanwhile, and then finds them all in one round of reads.
+            host.run(() -> {
+                for (int size = 1; size <= 5; size++) {
+                    peer.send(new DatagramPacket(new byte[size], size, channel.localAddress()));
+                }
+            });
+            assertEquals(1, sizes.poll(20, TimeUnit.SECONDS));
+            channel.pipeline().replace(ProtocolHandler.class, null, next);
+            for (int size = 2; size <= 5; size++) {
+                assertEquals(size, sizes.poll(20, TimeUnit.SECONDS));
             }
         }
     }

@@ -4,15 +4,19 @@ import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
+import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.Task;
 import io.asyncio.contract.Recorder;
+import io.asyncio.net.DatagramOptions;
+import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.IoBackend;
@@ -28,6 +32,7 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.NetworkInterface;
 import java.net.Socket;
+import java.net.SocketException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.util.List;
@@ -58,6 +63,26 @@ final class SameOnEveryBackEndTest {
             try (StreamPair peer = Streams.openConnection("127.0.0.1", server.port())) {
                 assertEquals(1, peer.reader().readAll().length);
             }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aDatagramForIpv6FromAnIpv4EndpointIsAnErrorOfThatSend(IoBackend backend) throws Exception {
+        run(backend, () -> {
+            Future<IOException> error = getRunningLoop().createFuture();
+            DatagramProtocol protocol = new DatagramProtocol() {
+                @Override
+                public void errorReceived(IOException received) {
+                    error.setResult(received);
+                }
+            };
+            var endpoint = await(
+                    getRunningLoop().createDatagramEndpoint(() -> protocol, DatagramOptions.local("127.0.0.1", 0)));
+            endpoint.transport().sendTo(new byte[30_000], new InetSocketAddress("::1", 9));
+            assertInstanceOf(SocketException.class, await(error));
+            assertFalse(endpoint.transport().isClosing());
+            endpoint.transport().close();
         });
     }
 

@@ -2,15 +2,22 @@ package io.asyncio.netty.internal.host;
 
 import static java.util.Objects.requireNonNull;
 
+import io.asyncio.internal.backend.Arrival;
+import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.transport.PacketTransport;
 import io.asyncio.net.DatagramProtocol;
+import io.asyncio.net.ReceivedDatagram;
 import io.asyncio.netty.internal.repair.DatagramRoom;
 import io.asyncio.netty.internal.wire.DatagramChannelWire;
 import io.asyncio.netty.internal.wire.WireKit;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelConfig;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
+import io.netty.channel.socket.DatagramPacket;
+import java.net.InetSocketAddress;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DatagramProtocol} on a host's datagram channel. */
@@ -37,12 +44,30 @@ public final class DatagramGuest implements Guest {
         wire.handlerAdded(ctx);
         PacketTransport transport = new PacketTransport(kit.scheduler(), wire);
         giveBack = () -> {
+            List<Arrival> unread = transport.isClosing() ? List.of() : transport.takeUnread();
             transport.leave();
-            config.setAllocator(allocator).setAutoRead(autoRead);
+            config.setAllocator(allocator);
+            passOn(unread, ctx, wire.localAddress());
+            config.setAutoRead(autoRead);
         };
         transport.open(protocol);
         ctx.executor().execute(transport::startReading);
         return wire;
+    }
+
+    private static void passOn(List<Arrival> unread, ChannelHandlerContext ctx, InetSocketAddress local) {
+        for (Arrival arrival : unread) {
+            Object value = ((Message) arrival).value();
+            if (value instanceof ReceivedDatagram datagram) {
+                ctx.fireChannelRead(new DatagramPacket(
+                        Unpooled.wrappedBuffer(datagram.data()), local, (InetSocketAddress) datagram.sender()));
+            } else {
+                ctx.fireExceptionCaught(((Message.Failure) value).cause());
+            }
+        }
+        if (!unread.isEmpty()) {
+            ctx.fireChannelReadComplete();
+        }
     }
 
     @Override

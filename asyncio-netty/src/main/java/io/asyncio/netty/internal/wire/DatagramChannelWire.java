@@ -4,6 +4,7 @@ import io.asyncio.internal.backend.DatagramWire;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.internal.os.EmptyDatagram;
 import io.asyncio.internal.os.Platform;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -13,12 +14,7 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
-import java.net.Inet6Address;
 import java.net.InetSocketAddress;
-import java.net.SocketException;
-import java.net.StandardProtocolFamily;
-import java.net.StandardSocketOptions;
-import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DatagramWire} at the end of a datagram channel's pipeline, whether the channel is ours or a host's. */
@@ -56,8 +52,8 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
 
     @Override
     public void send(byte[] data, InetSocketAddress recipient) {
-        if (data.length == 0 && remoteAddress != null && channel() instanceof NioDatagramChannel) {
-            sendEmptyFromTwin(recipient);
+        if (data.length == 0 && remoteAddress != null && channel() instanceof NioDatagramChannel nio) {
+            sendEmpty(nio);
         } else {
             ByteBuf content = sender.allocate(data.length).writeBytes(data);
             sender.send(takesRecipient() ? new DatagramPacket(content, recipient) : content, data.length, true);
@@ -69,27 +65,12 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
         return Platform.IS_LINUX || remoteAddress == null || channel() instanceof NioDatagramChannel;
     }
 
-    /** A connected JDK socket claims to send an empty datagram, and does not. An unconnected one at its address does. */
-    private void sendEmptyFromTwin(InetSocketAddress recipient) {
-        boolean reusable = channel().config().isReuseAddress();
-        try (var twin = java.nio.channels.DatagramChannel.open(
-                localAddress.getAddress() instanceof Inet6Address
-                        ? StandardProtocolFamily.INET6
-                        : StandardProtocolFamily.INET)) {
-            channel().config().setReuseAddress(true);
-            twin.setOption(StandardSocketOptions.SO_REUSEADDR, true)
-                    .bind(localAddress)
-                    .send(ByteBuffer.allocate(0), recipient);
+    private void sendEmpty(NioDatagramChannel connected) {
+        try {
+            EmptyDatagram.sendToPeerOf(
+                    (java.nio.channels.DatagramChannel) connected.unsafe().ch());
         } catch (IOException failure) {
-            // Windows lets no second socket have the address.
-            exceptionCaught(
-                    ctx,
-                    new SocketException("Cannot send an empty datagram from a connected endpoint here ("
-                                    + failure.getMessage()
-                                    + "); open it with DatagramOptions.local, and name the recipient")
-                            .initCause(failure));
-        } finally {
-            channel().config().setReuseAddress(reusable);
+            exceptionCaught(ctx, failure);
         }
     }
 
