@@ -55,6 +55,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.StandardSocketOptions;
 import java.time.Duration;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLSocket;
@@ -257,6 +258,34 @@ final class ClosingTest {
             });
             assertArrayEquals(reply, await(received));
             assertNull(server.awaitLoss());
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReplyThatFillsTheSocketReachesAPeerThatHasEndedItsOutput(IoBackend backend) throws Exception {
+        byte[] reply = pattern(1 << 20);
+        run(backend, () -> {
+            Server server = Streams.startServer(
+                    (reader, writer) -> writer.write(reply),
+                    "127.0.0.1",
+                    0,
+                    serverOf(SERVER).withOption(StandardSocketOptions.SO_SNDBUF, 32 << 10));
+            byte[] received = toThread(() -> {
+                try (Socket socket = new Socket()) {
+                    socket.setReceiveBufferSize(32 << 10);
+                    socket.connect(server.addresses().get(0));
+                    SSLSocket secure = blockingClient(socket, "TLSv1.3");
+                    secure.shutdownOutput();
+                    if (!socket.isOutputShutdown()) {
+                        socket.shutdownOutput();
+                    }
+                    // For the socket to fill.
+                    Thread.sleep(100);
+                    return secure.getInputStream().readAllBytes();
+                }
+            });
+            assertArrayEquals(reply, received);
         });
     }
 

@@ -7,6 +7,7 @@ import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.netty.internal.buffer.CodecMemory;
+import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -97,7 +98,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         return state == State.OPEN;
     }
 
-    /** An ordinary close is about to begin. {@code patience} is how long its last words may take to leave. */
+    /** An ordinary close is about to begin. {@code patience} is how long its last words may stand still. */
     void awaitLastWords(Duration patience, boolean sending, boolean ended) {
         if (state != State.OPEN) {
             return;
@@ -108,7 +109,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         peerIsSending = sending;
         peerHasEnded = ended;
         deadline = Clock.plus(scheduler.now(), patience);
-        timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, this::checkStall);
+        watchForStall(patience);
         scheduler.resources().add(this);
         keep(MemoryBudget.costOfClient(wire.hasTls()));
         // Not at once, since a decoder may be in the middle of a read.
@@ -261,11 +262,23 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         (lastWrite != null ? lastWrite : ctx.newSucceededFuture()).addListener(done -> flushed(done.isSuccess()));
     }
 
-    private void checkStall() {
-        timer = scheduler.after(TICK, this::checkStall);
+    private void watchForStall(Duration patience) {
+        long progress = sender.hiddenProgress();
+        timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, () -> checkStall(patience, progress));
+    }
+
+    private void checkStall(Duration patience, long progressBefore) {
         // The kernel has room for a last word long before it says so.
         wire.retrySend();
-        if (scheduler.now() >= deadline && state.compareTo(State.LINGERING) < 0) {
+        if (state.compareTo(State.LINGERING) >= 0) {
+            return;
+        }
+        // Another handler's output may lie ahead of those words, and take a slow reader long.
+        if (sender.hiddenProgress() != progressBefore) {
+            deadline = Clock.plus(scheduler.now(), patience);
+        }
+        watchForStall(patience);
+        if (scheduler.now() >= deadline) {
             closeNow(true);
         }
     }
@@ -332,7 +345,10 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void read(ChannelHandlerContext unused) {
-        if (channel.config().isAutoRead()) {
+        if (!receiver.isReading()) {
+            // A traffic shaper turns it on again when a pause of its own is over.
+            channel.config().setAutoRead(false);
+        } else if (channel.config().isAutoRead()) {
             ctx.read();
         }
     }
@@ -359,7 +375,10 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         }
         if (!Receiver.isEndOfInput(event)) {
             ctx.fireUserEventTriggered(event);
-        } else if (state == State.OPEN) {
+            return;
+        }
+        UringHalfClose.watch(channel);
+        if (state == State.OPEN) {
             receiver.beforeDecodersEnd();
             ctx.fireUserEventTriggered(event);
         } else if (state == State.LINGERING) {

@@ -10,6 +10,7 @@ import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
+import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
@@ -103,6 +104,9 @@ final class Receiver extends ChannelDuplexHandler {
         events = attached;
         http2 = stream;
         reading = ctx.channel().config().isAutoRead();
+        if (hosted && ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+            UringHalfClose.watch(socket);
+        }
         if (tls.peerHasClosed()) {
             peerEnded();
         } else if (hosted) {
@@ -204,6 +208,24 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
+    boolean isReading() {
+        return reading;
+    }
+
+    /**
+     * A handler such as Netty's {@code FlowControlHandler} keeps input back during a pause, but lets the end overtake it.
+     * The {@link Closer} keeps this read from the socket.
+     */
+    private void takeInputHeldAhead() {
+        if (!reading && wire.isShared() && !wire.isFirst()) {
+            if (ctx.channel().isOpen()) {
+                wire.closer();
+            }
+            ctx.channel().config().setAutoRead(true);
+            ctx.channel().config().setAutoRead(reading);
+        }
+    }
+
     /** Whether the next buffer that the channel reads will most likely be copied and released here. */
     boolean copiesInput() {
         return copiesInput && wire.isFirst();
@@ -285,6 +307,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext unused, Object event) {
+        if (isEndOfInput(event)) {
+            UringHalfClose.watch(ctx.channel());
+        }
         if (eventTaker != null) {
             eventTaker.accept(event);
         }
@@ -317,6 +342,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     /** A failed send takes the socket's error, which leaves an end of stream that the peer never sent. */
     void beforeDecodersEnd() {
+        if (input == Input.OPEN) {
+            takeInputHeldAhead();
+        }
         if (input == Input.OPEN && !ctx.channel().isOpen() && lossAtClose() != null) {
             channelInactive(ctx);
         } else if (input == Input.OPEN
@@ -339,6 +367,7 @@ final class Receiver extends ChannelDuplexHandler {
             if (wire.keepsBoundaries()) {
                 tls.endInputOfCodecs();
             }
+            takeInputHeldAhead();
         }
         events.inputEnded(truncation);
     }
