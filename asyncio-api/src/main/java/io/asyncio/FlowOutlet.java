@@ -16,7 +16,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
 
     private final EventLoop loop;
     private final AtomicLong demand = new AtomicLong();
-    private final Change change = new Change();
+    private final WaitingLine emitters = new WaitingLine(this::needNotWait);
 
     /** Null once it has cancelled, failed or had its last signal. */
     private volatile Flow.@Nullable Subscriber<? super T> subscriber;
@@ -57,9 +57,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
         if (++sent % ITEMS_PER_TURN == 0) {
             Asyncio.sleep(Duration.ZERO);
         }
-        while (demand.get() == 0 && subscriber != null && misuse == null) {
-            change.await("emit");
-        }
+        emitters.await("emit");
         Flow.Subscriber<? super T> target = subscriber;
         if (target == null || misuse != null) {
             throw new CancelledError("the subscription is over");
@@ -71,6 +69,10 @@ final class FlowOutlet<T> implements Flow.Subscription {
             subscriber = null;
             throw broken;
         }
+    }
+
+    private boolean needNotWait() {
+        return demand.get() > 0 || subscriber == null || misuse != null;
     }
 
     private void finish(@Nullable Throwable failure) {
@@ -100,7 +102,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
             misuse = new IllegalArgumentException("A request must be for 1 item or more, not " + count + " (rule 3.9)");
             stop();
         } else if (demand.getAndUpdate(wanted -> wanted + count < 0 ? Long.MAX_VALUE : wanted + count) == 0) {
-            onLoop(change::announce);
+            onLoop(emitters::announce);
         }
     }
 

@@ -11,7 +11,8 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
     private final LoopBinding binding = new LoopBinding();
     private final AsyncSequence<T> source;
     private final ArrayDeque<T> items = new ArrayDeque<>();
-    private final Change change = new Change();
+    private final WaitingLine askers = new WaitingLine(this::hasAnswer);
+    private final WaitingLine emitters = new WaitingLine(this::hasRoom);
 
     /** How many items the generator may make before anyone asks. */
     private final int ahead;
@@ -33,10 +34,8 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
         Task<?> task = generator != null ? generator : start();
         asking++;
         try {
-            change.announce();
-            while (items.isEmpty() && !task.isDone()) {
-                change.await(NEXT);
-            }
+            emitters.announce();
+            askers.await(NEXT);
         } finally {
             asking--;
         }
@@ -48,6 +47,14 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
         return items.poll();
     }
 
+    private boolean hasAnswer() {
+        return !items.isEmpty() || (generator != null && generator.isDone());
+    }
+
+    private boolean hasRoom() {
+        return items.size() < ahead + asking;
+    }
+
     private void checkOpen() {
         if (closed) {
             throw new IllegalStateException("This cursor is closed; open the sequence again");
@@ -56,7 +63,10 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
 
     private Task<?> start() {
         Task<?> task = Asyncio.createTask(() -> source.forEach(this::emit));
-        task.addWaiter(Waiter.running(Task.currentOrNull(), change::announce));
+        task.addWaiter(Waiter.running(Task.currentOrNull(), () -> {
+            askers.announce();
+            emitters.announce();
+        }));
         generator = task;
         return task;
     }
@@ -66,12 +76,8 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
             throw new CancelledError("the cursor is closed");
         }
         items.add(Sequences.checkItem(item));
-        if (asking > 0) {
-            change.announce();
-        }
-        while (items.size() >= ahead + asking) {
-            change.await("emit");
-        }
+        askers.announce();
+        emitters.await("emit");
     }
 
     @Override

@@ -32,7 +32,8 @@ final class Sequences {
             return;
         }
         EnoughError enough = new EnoughError();
-        Change over = new Change();
+        boolean[] over = {false};
+        WaitingLine surplus = new WaitingLine(() -> over[0]);
         long[] begun = {0};
         long[] taken = {0};
         try {
@@ -42,7 +43,7 @@ final class Sequences {
                     out.emit(item);
                     taken[0]++;
                 } else if (taken[0] < count) {
-                    over.await("emit");
+                    surplus.await("emit");
                     throw new CancelledError("the sequence has ended");
                 }
                 if (taken[0] == count) {
@@ -57,7 +58,8 @@ final class Sequences {
                     .filter(each -> !(each instanceof EnoughError))
                     .toList());
         } finally {
-            over.announce();
+            over[0] = true;
+            surplus.announce();
         }
     }
 
@@ -73,9 +75,20 @@ final class Sequences {
             AsyncSequence<T> source, int limit, Step<? super T, ? extends R> step, AsyncSequence.Sink<? super R> out)
             throws Exception {
         Joined.runAhead("mapConcurrent", steps -> {
-            AsyncSequence<Task<R>> started =
-                    source.map(item -> steps.add(Asyncio.<R>createTask(() -> step.apply(item))));
-            buffer(started, limit - 1, task -> out.emit(checkItem(steps.await(task))));
+            int[] untaken = {0};
+            // The buffer alone holds back one emitter, but only once its step has begun.
+            WaitingLine emitters = new WaitingLine(() -> untaken[0] < limit);
+            AsyncSequence<Task<R>> started = source.map(item -> {
+                emitters.await("emit");
+                untaken[0]++;
+                return steps.add(Asyncio.<R>createTask(() -> step.apply(item)));
+            });
+            buffer(started, limit - 1, task -> {
+                R result = checkItem(steps.await(task));
+                untaken[0]--;
+                emitters.announce();
+                out.emit(result);
+            });
             return true;
         });
     }

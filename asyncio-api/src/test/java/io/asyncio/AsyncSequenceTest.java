@@ -211,6 +211,47 @@ final class AsyncSequenceTest {
     }
 
     @AsyncTest
+    void concurrentStepsKeepTheLimitThoughManyTasksEmit() throws Exception {
+        AsyncSequence<Integer> merged = out -> Asyncio.withTaskScope(group -> {
+            IntStream.range(0, 20).forEach(i -> group.createTask(() -> out.emit(i)));
+        });
+        for (int limit : List.of(1, 3)) {
+            int[] running = {0};
+            int[] most = {0};
+
+            List<Integer> got = merged.mapConcurrent(limit, item -> {
+                        most[0] = Math.max(most[0], ++running[0]);
+                        sleep(ofMillis(5));
+                        running[0]--;
+                        return item;
+                    })
+                    .toList();
+
+            assertEquals(IntStream.range(0, 20).boxed().toList(), got);
+            assertEquals(limit, most[0]);
+        }
+    }
+
+    @AsyncTest
+    void tasksThatShareACursorAreServedInOrderAndACancelledOnePassesItsTurnOn() throws Exception {
+        List<Task<Integer>> askers = new ArrayList<>();
+        AsyncSequence<Integer> two = out -> {
+            sleep(ofMillis(1));
+            out.emit(1);
+            // It has been woken for that item, and has not run yet.
+            askers.get(0).cancel();
+            sleep(ofMillis(1));
+            out.emit(2);
+        };
+        try (AsyncSequence.Cursor<Integer> cursor = two.open()) {
+            for (int i = 0; i < 5; i++) {
+                askers.add(createTask(cursor::next));
+            }
+            assertEquals(Arrays.asList(1, 2, null, null), await(gather(askers.subList(1, 5))));
+        }
+    }
+
+    @AsyncTest
     void aPublisherIsAskedOnlyForWhatIsConsumedAndIsCancelledAfterwards() throws Exception {
         try (SubmissionPublisher<Integer> publisher = new SubmissionPublisher<>(Runnable::run, 16)) {
             createTask(() -> IntStream.range(0, 10).forEach(publisher::submit));
