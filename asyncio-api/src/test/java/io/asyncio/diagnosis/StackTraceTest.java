@@ -23,6 +23,7 @@ import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.net.ConnectException;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
@@ -138,5 +139,26 @@ final class StackTraceTest {
                     .toList()));
             assertEquals(8, failing.exception().getSuppressed().length);
         });
+    }
+
+    @Test
+    void aCleanUpFailureThatManyCancelledTasksShareGetsOnlyAFewNotes() throws Exception {
+        IOException shared = new IOException("shared");
+        AutoCloseable failing = () -> {
+            throw shared;
+        };
+        Virtual.run(() -> {
+            for (int i = 0; i < 50; i++) {
+                Task<?> task = Asyncio.createTask(() -> {
+                    try (failing) {
+                        Asyncio.sleep(Duration.ofDays(1));
+                    }
+                });
+                Asyncio.sleep(Duration.ZERO);
+                task.cancel();
+                assertThrows(IOException.class, task::await);
+            }
+        });
+        assertEquals(8, shared.getSuppressed().length);
     }
 }

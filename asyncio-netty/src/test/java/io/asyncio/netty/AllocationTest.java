@@ -7,8 +7,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
 import io.asyncio.Action;
+import io.asyncio.AsyncSequence;
 import io.asyncio.Asyncio;
 import io.asyncio.Future;
+import io.asyncio.Task;
 import io.asyncio.net.BufferedProtocol;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.ProtocolFactory;
@@ -63,6 +65,8 @@ final class AllocationTest {
         "spawn, 1000",
         "failure, 2700",
         "gatheredFailure, 4500",
+        "sharedFailure, 100",
+        "fanIn, 1500",
         "completed, 8",
         "protocol, 1300",
         "buffered, 200",
@@ -115,6 +119,8 @@ final class AllocationTest {
                             bytesEach(() -> repeat(() -> createTask(() -> {}).join()));
                         case "failure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::createTask)));
                         case "gatheredFailure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::gather)));
+                        case "sharedFailure" -> awaitsOfALargeFailure();
+                        case "fanIn" -> bytesEach(Counter::fanIn);
                         case "completed" -> bytesEach(() -> repeat(() -> Asyncio.await(COMPLETED)));
                         case "protocol" -> echoes(Echo::new);
                         case "buffered" -> echoes(BufferedEcho::new);
@@ -134,6 +140,29 @@ final class AllocationTest {
             } catch (IOException expected) {
                 // Its trace is never asked for.
             }
+        }
+
+        /** As a task scope's is, when many of its tasks have failed. */
+        private static long awaitsOfALargeFailure() throws Exception {
+            IOException failure = new IOException("the first");
+            repeat(() -> failure.addSuppressed(new IOException("another")));
+            Task<?> failed = createTask((Action) () -> {
+                throw failure;
+            });
+            return bytesEach(() -> repeat(() -> awaitFailure(unused -> failed)));
+        }
+
+        private static void fanIn() throws Exception {
+            AsyncSequence<Integer> merged = out -> Asyncio.withTaskGroup(group -> {
+                for (int i = 0; i < CROWD; i++) {
+                    group.createTask(() -> {
+                        for (int item = 0; item < OPERATIONS / CROWD; item++) {
+                            out.emit(item);
+                        }
+                    });
+                }
+            });
+            merged.buffer(16).forEach(item -> sleep(Duration.ZERO));
         }
 
         private static void read(StreamReader reader, StreamWriter writer) throws IOException {

@@ -17,9 +17,11 @@ public final class Traces {
                 .toList();
     }
 
-    /** Says in the trace of {@code failure} what was going on, and where. */
+    /** Says in the trace of {@code failure} what was going on, and where, if there is room. */
     public static void note(Throwable failure, String what, Throwable where) {
-        failure.addSuppressed(Note.at(what, where.getStackTrace()));
+        if (Note.hasRoomIn(failure)) {
+            failure.addSuppressed(Note.at(what, where.getStackTrace()));
+        }
     }
 
     /** The caller is about to throw {@code failure}. If the loop made that, its trace comes to lead with the caller. */

@@ -1,11 +1,15 @@
 package io.asyncio.internal.log;
 
+import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
 /** A place that a failure passed through. It is attached to the failure as suppressed. */
 public final class Note extends Throwable {
     /** One failure can reach any number of waiters. */
     private static final int MOST_PER_FAILURE = 8;
+
+    /** A count copies all that a failure suppressed, which for a group's may be as many as it has waiters. */
+    private static volatile WeakReference<@Nullable Throwable> lastFull = new WeakReference<>(null);
 
     private final @Nullable TaskName task;
 
@@ -36,9 +40,15 @@ public final class Note extends Throwable {
     }
 
     public static boolean hasRoomIn(Throwable failure) {
+        if (lastFull.refersTo(failure)) {
+            return false;
+        }
         int notes = 0;
         for (Throwable each : failure.getSuppressed()) {
             notes += each instanceof Note ? 1 : 0;
+        }
+        if (notes >= MOST_PER_FAILURE) {
+            lastFull = new WeakReference<>(failure);
         }
         return notes < MOST_PER_FAILURE;
     }
