@@ -11,10 +11,14 @@ import io.asyncio.ContextVar;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import java.io.IOException;
+import java.net.SocketAddress;
 import java.nio.ByteBuffer;
+import java.nio.channels.DatagramChannel;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -51,6 +55,32 @@ public class ReadinessCallbacksTest extends WithChannels {
             letPollsPass();
             assertEquals(List.of("removed: true"), events);
             assertFalse(loop().removeReader(far));
+        });
+    }
+
+    @Test
+    void removalsAmongManyReadyChannelsFreeTheirPortsAtOnceAndLeaveTheOthersWatched() throws Exception {
+        run(() -> {
+            List<DatagramChannel> channels = new ArrayList<>();
+            Set<DatagramChannel> called = new HashSet<>();
+            for (int i = 0; i < 60; i++) {
+                DatagramChannel channel = udp();
+                channels.add(channel);
+                loop().addWriter(channel, () -> called.add(channel));
+            }
+            for (DatagramChannel leaving : channels.subList(0, 10)) {
+                SocketAddress address = leaving.getLocalAddress();
+                loop().removeWriter(leaving);
+                leaving.close();
+                keep(DatagramChannel.open().bind(address));
+            }
+            DatagramChannel changed = channels.get(10);
+            loop().addReader(changed, () -> events.add("read"));
+            loop().removeWriter(changed);
+            changed.send(ByteBuffer.allocate(1), changed.getLocalAddress());
+
+            until(() -> called.size() >= 49 && !events.isEmpty());
+            assertEquals(Set.copyOf(channels.subList(11, 60)), called);
         });
     }
 

@@ -5,13 +5,16 @@ import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedChannelException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectableChannel;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,15 @@ public final class ChannelPoller {
     /** Closing a channel does not wake its selector, so the thread looks this often. */
     private static final long CLOSE_CHECK_MILLIS = 50;
 
+    /** Hearing of so few ready channels again and again costs less than muting them. */
+    private static final int FEW = 16;
+
+    private final Scheduler scheduler;
     private final Selector selector;
+
+    /** Keys that are not watched for the rest of this pass, with the operations that they are to get back. */
+    private final Map<SelectionKey, Integer> muted = new HashMap<>();
+
     private final Semaphore turns = new Semaphore(1);
 
     /** Held by the loop to keep the thread from going back into its select. */
@@ -43,12 +54,13 @@ public final class ChannelPoller {
     private boolean resting;
 
     public ChannelPoller(Scheduler scheduler, Runnable onEvent) throws IOException {
+        this.scheduler = scheduler;
         selector = Selector.open();
         Runnable tell = () -> {
             resting = true;
             onEvent.run();
         };
-        thread = Pools.startThread("asyncio-selector", () -> watch(scheduler, tell));
+        thread = Pools.startThread("asyncio-selector", () -> watch(tell));
     }
 
     /** Whether a selector other than this one has the channel. */
@@ -68,7 +80,9 @@ public final class ChannelPoller {
     }
 
     public void change(SelectionKey key, int operations) {
-        if (key.interestOps() != operations) {
+        if (key.isValid() && muted.containsKey(key)) {
+            muted.put(key, operations);
+        } else if (key.interestOps() != operations) {
             key.interestOps(operations);
             endSelect();
         }
@@ -84,8 +98,34 @@ public final class ChannelPoller {
 
     /** The JDK puts off the real close of a channel until its selector has let go of it, which this does now. */
     public void releaseCancelled() {
-        if (hasCancelledKeys) {
-            takeReady();
+        List<SelectionKey> ready = hasCancelledKeys ? takeReady() : List.of();
+        if (ready.size() <= FEW) {
+            return;
+        }
+        // That takes a select, and many releases in one pass would each gather all that is ready.
+        if (muted.isEmpty()) {
+            scheduler.soon(this::unmute);
+        }
+        for (SelectionKey key : ready) {
+            try {
+                muted.put(key, key.interestOpsAnd(0));
+            } catch (CancelledKeyException closed) {
+                // It is found as a lost key.
+            }
+        }
+    }
+
+    private void unmute() {
+        muted.forEach((key, operations) -> {
+            try {
+                key.interestOps(operations);
+            } catch (CancelledKeyException gone) {
+                // Nobody waits on it any more.
+            }
+        });
+        muted.clear();
+        if (selector.isOpen()) {
+            endSelect();
         }
     }
 
@@ -132,7 +172,7 @@ public final class ChannelPoller {
         }
     }
 
-    private void watch(Scheduler scheduler, Runnable onEvent) {
+    private void watch(Runnable onEvent) {
         try {
             do {
                 turns.acquire();

@@ -219,9 +219,14 @@ public final class ChannelWatches {
         update(watch);
     }
 
-    private static void callIfStillWanted(Watch watch, Readiness side, Runnable callback) {
+    private void callIfStillWanted(Watch watch, Readiness side, Runnable callback) {
         if (watch.channel.isOpen() && watch.callbacks.get(side) == callback) {
             callback.run();
+        }
+        // The usual place for a close. Any other takes a search of all the watches to find.
+        if (!watch.channel.isOpen() && watches.get(watch.channel) == watch) {
+            channelClosed(watch);
+            poller().releaseCancelled();
         }
     }
 
