@@ -127,6 +127,13 @@ public interface DatagramContract extends Contract {
             client.transport.sendTo(new byte[70_000]);
             client.closeAndWait();
             assertEquals(1, client.errors.size());
+
+            Endpoint paused = Endpoint.unconnected().newClient();
+            paused.transport.pauseReading();
+            paused.transport.sendTo(new byte[70_000]);
+            settle();
+            paused.closeAndWait();
+            assertEquals(1, paused.errors.size());
         });
     }
 

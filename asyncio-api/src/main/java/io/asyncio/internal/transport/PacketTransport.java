@@ -90,11 +90,28 @@ public final class PacketTransport extends AbstractTransport<DatagramProtocol> i
         if (sending && sendError == null) {
             sendError = Message.failure(cause);
         } else if (phase == Phase.CLOSING) {
-            // It takes no more input, but a datagram that was still on its way must not vanish unmentioned.
-            scheduler.soon(() -> call("errorReceived", target -> target.errorReceived(asIo(cause))));
+            tellBeforeTheEnd(cause);
         } else {
             received(Message.failure(cause), false);
         }
+    }
+
+    /** A wire may learn late that a send has failed, and that datagram must not vanish unmentioned. */
+    private void tellBeforeTheEnd(Throwable cause) {
+        scheduler.soon(() -> call("errorReceived", target -> target.errorReceived(asIo(cause))));
+    }
+
+    @Override
+    public void close() {
+        scheduler.checkThread("Transport.close");
+        if (phase == Phase.OPEN) {
+            for (Arrival held : takeUndelivered()) {
+                if (((Message) held).value() instanceof Message.Failure failure) {
+                    tellBeforeTheEnd(failure.cause());
+                }
+            }
+        }
+        super.close();
     }
 
     @Override

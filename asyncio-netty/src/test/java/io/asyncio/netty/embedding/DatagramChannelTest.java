@@ -101,7 +101,8 @@ final class DatagramChannelTest {
                 }
             });
             assertEquals(1, sizes.poll(20, TimeUnit.SECONDS));
-            channel.pipeline().replace(ProtocolHandler.class, null, next);
+            // From another thread, Netty itself drops what comes before the new handler is told of its place.
+            host.netty().execute(() -> channel.pipeline().replace(ProtocolHandler.class, null, next));
             for (int size = 2; size <= 5; size++) {
                 assertEquals(size, sizes.poll(20, TimeUnit.SECONDS));
             }
