@@ -6,6 +6,7 @@ import static io.asyncio.contract.Steps.onceStill;
 import static io.asyncio.contract.Steps.until;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.contract.Recorder;
@@ -24,6 +25,8 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.LineBasedFrameDecoder;
 import io.netty.handler.flow.FlowControlHandler;
+import io.netty.handler.traffic.ChannelTrafficShapingHandler;
+import java.io.IOException;
 import java.net.StandardSocketOptions;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -101,6 +104,46 @@ final class HostsFlowControlTest {
             peer.send("line\n".repeat(3000)).halfClose();
             allSent.complete(null);
             assertEquals("6000", peer.readAll());
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void norWhatIsHeldBackBecauseATrafficShaperHasPaused(IoBackend io) throws Exception {
+        Recorder protocol = new Recorder();
+        try (Host host = Host.start(io);
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new ChannelTrafficShapingHandler(0, 5000, 100, 200),
+                        new LineBasedFrameDecoder(9),
+                        new FlowControlHandler(),
+                        new ProtocolHandler(protocol))))) {
+            peer.send("line\n".repeat(1000)).halfClose();
+            host.run(() -> {
+                protocol.awaitLoss();
+                assertEquals(4000, protocol.size());
+            });
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void norDoesAReset(IoBackend io) throws Exception {
+        Meter meter = new Meter();
+        Recorder protocol = new Recorder().paused();
+        try (Host host = Host.start(io);
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        meter,
+                        new LineBasedFrameDecoder(9),
+                        new FlowControlHandler(),
+                        new ProtocolHandler(protocol))))) {
+            meter.awaitPause(host);
+            peer.send("one\ntwo\nthree\n").reset();
+            host.run(() -> {
+                onceStill(meter.bytes::get);
+                protocol.transport.resumeReading();
+                assertInstanceOf(IOException.class, protocol.awaitLoss());
+                assertEquals("onetwothree", protocol.text());
+            });
         }
     }
 

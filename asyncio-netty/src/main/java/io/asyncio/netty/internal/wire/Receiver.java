@@ -26,6 +26,7 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
+import io.netty.handler.flow.FlowControlHandler;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -213,16 +214,20 @@ final class Receiver extends ChannelDuplexHandler {
     }
 
     /**
-     * A handler such as Netty's {@code FlowControlHandler} keeps input back during a pause, but lets the end overtake it.
-     * The {@link Closer} keeps this read from the socket.
+     * A {@code FlowControlHandler} lets an end or a cut overtake the input that it keeps back. Only its removal is sure to
+     * free all of that, since a read may be swallowed on its way there, and on epoll would close the channel.
      */
     private void takeInputHeldAhead() {
-        if (!reading && wire.isShared() && !wire.isFirst()) {
-            if (ctx.channel().isOpen()) {
-                wire.closer();
+        if (input != Input.OPEN || ctx.isRemoved() || ctx.pipeline().get(FlowControlHandler.class) == null) {
+            return;
+        }
+        for (ChannelHandler handler : ctx.pipeline().toMap().values()) {
+            if (handler == ctx.handler()) {
+                return;
             }
-            ctx.channel().config().setAutoRead(true);
-            ctx.channel().config().setAutoRead(reading);
+            if (handler instanceof FlowControlHandler && ctx.pipeline().context(handler) != null) {
+                ctx.pipeline().remove(handler);
+            }
         }
     }
 
@@ -342,9 +347,7 @@ final class Receiver extends ChannelDuplexHandler {
 
     /** A failed send takes the socket's error, which leaves an end of stream that the peer never sent. */
     void beforeDecodersEnd() {
-        if (input == Input.OPEN) {
-            takeInputHeldAhead();
-        }
+        takeInputHeldAhead();
         if (input == Input.OPEN && !ctx.channel().isOpen() && lossAtClose() != null) {
             channelInactive(ctx);
         } else if (input == Input.OPEN
@@ -357,6 +360,7 @@ final class Receiver extends ChannelDuplexHandler {
     }
 
     void peerEnded() {
+        takeInputHeldAhead();
         if (input != Input.OPEN) {
             return;
         }
@@ -367,7 +371,6 @@ final class Receiver extends ChannelDuplexHandler {
             if (wire.keepsBoundaries()) {
                 tls.endInputOfCodecs();
             }
-            takeInputHeldAhead();
         }
         events.inputEnded(truncation);
     }
@@ -377,6 +380,9 @@ final class Receiver extends ChannelDuplexHandler {
         // Netty's own shutdown of the output, after a failed write. The input is still to be read.
         if (cause instanceof NotYetConnectedException || events == null) {
             return;
+        }
+        if (cause instanceof IOException) {
+            takeInputHeldAhead();
         }
         Throwable failure = SocketFailures.normalise(http2 == null ? cause : http2.normalise(cause));
         // Parsers such as protobuf's refuse with an IOException, though the connection is sound.
