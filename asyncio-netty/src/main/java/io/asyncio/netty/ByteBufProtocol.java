@@ -30,7 +30,8 @@ public interface ByteBufProtocol extends Protocol {
 
     /**
      * Writes {@code data}, in order with the transport's other writes, and takes over one reference to it whatever
-     * happens. Do not change it afterwards. To send one buffer to many peers, retain it for each. A transport that is not on a Netty channel gets a copy.
+     * happens. Do not change it afterwards. To send one buffer to many peers, give each a
+     * {@code retainedDuplicate()}. A transport that is not on a Netty channel gets a copy.
      */
     static void write(Transport transport, ByteBuf data) {
         if (transport instanceof StreamTransport stream && stream.wire() instanceof ChannelWire) {

@@ -141,8 +141,8 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * Encodes and queues {@code message}, then suspends while the backlog is over the transport's marks. It takes over
      * one reference to the message, whatever happens. A cancellation loses nothing: the message stays queued.
      *
-     * <p>You may refill an array once this returns, if you sent it bare, in a buffer, or as the content of an HTTP,
-     * WebSocket or Redis message. Under TLS or HTTP/2, any other message may read from its array until it has been sent.
+     * <p>You may refill an array once this returns, if you sent it bare, in a buffer, or as the content of an HTTP
+     * message or a WebSocket data frame. Any other message may read from its array until it has been sent.
      *
      * <p>If the encoders are all Netty's own, and have already taken messages of this class and about this size, a short
      * string, buffer, or HTTP, WebSocket or Redis message is copied, and encoded only as the loop flushes. If they refuse

@@ -11,17 +11,21 @@ import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.ByteBufProtocol;
 import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
 import io.asyncio.netty.tls.TlsKit;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.buffer.UnpooledByteBufAllocator;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.MessageToMessageEncoder;
 import io.netty.handler.codec.bytes.ByteArrayEncoder;
 import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
 import io.netty.handler.codec.http.HttpContent;
 import io.netty.handler.stream.ChunkedWriteHandler;
 import java.util.ArrayList;
@@ -30,6 +34,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -79,7 +84,8 @@ final class SendersMemoryTest {
         List<Function<byte[], Object>> kinds = new ArrayList<>(List.of(
                 array -> array,
                 Unpooled::wrappedBuffer,
-                array -> new DefaultHttpContent(Unpooled.wrappedBuffer(array))));
+                array -> new DefaultHttpContent(Unpooled.wrappedBuffer(array)),
+                array -> new DefaultLastHttpContent(Unpooled.wrappedBuffer(array))));
         if (!tls && !waitsForFlush) {
             kinds.add(Own::new);
         }
@@ -104,6 +110,20 @@ final class SendersMemoryTest {
         }
     }
 
+    @Test
+    void soItIsWhereTheChannelQueuesHeapBuffersAsTheyAre() throws Exception {
+        byte[] expected = Peer.noise(20_000);
+        MessageHandler refiller = new MessageHandler(ByteBuf.class, stream -> {
+            byte[] reused = expected.clone();
+            stream.send(Unpooled.wrappedBuffer(reused));
+            Arrays.fill(reused, (byte) 0);
+        });
+        try (Host host = Host.start().childOption(ChannelOption.ALLOCATOR, new UnpooledByteBufAllocator(false));
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(refiller)))) {
+            assertArrayEquals(expected, peer.readAllBytes());
+        }
+    }
+
     @ParameterizedTest
     @EnumSource
     void eachPeerGetsAllOfABufferThatIsRetainedForEach(IoBackend io) throws Exception {
@@ -115,6 +135,7 @@ final class SendersMemoryTest {
                     shared.writeBytes(bytes);
                     host.run(() -> {
                         assertAllReceive(bytes, stream -> stream.send(shared.retain()));
+                        assertAllReceive(bytes, stream -> stream.send(new DefaultHttpContent(shared.retain())));
                         assertAllReceive(bytes, stream -> ByteBufProtocol.write(stream.transport(), shared.retain()));
                         try (Server server = Streams.startServer(
                                 (reader, writer) -> ByteBufProtocol.write(writer.transport(), shared.retain()),
@@ -124,6 +145,9 @@ final class SendersMemoryTest {
                         }
                     });
                     assertEquals(size, shared.readableBytes());
+                    ByteBuf constant = Unpooled.unreleasableBuffer(shared);
+                    host.run(() ->
+                            assertAllReceive(bytes, stream -> ByteBufProtocol.write(stream.transport(), constant)));
                     shared.release();
                 }
             }
@@ -132,7 +156,8 @@ final class SendersMemoryTest {
 
     private static void assertAllReceive(byte[] bytes, MessageStream.Session<ByteBuf, Object> session)
             throws Exception {
-        try (Server server = MessageStream.startServer(session, Host.LOOPBACK, 0, ByteBuf.class, List::of)) {
+        try (Server server =
+                MessageStream.startServer(session, Host.LOOPBACK, 0, ByteBuf.class, () -> List.of(new Unwrapper()))) {
             assertAllReceive(bytes, server);
         }
     }

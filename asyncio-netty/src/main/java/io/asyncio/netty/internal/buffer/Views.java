@@ -13,6 +13,15 @@ public final class Views {
         return buffer.nioBufferCount() == 1 ? buffer.internalNioBuffer(start, count) : buffer.nioBuffer(start, count);
     }
 
+    /**
+     * The same bytes and the same count of references, with an index and a view that nobody else uses. A buffer that has
+     * other holders, or is a wrapper such as an unreleasable one, may be on its way to other peers from other loops.
+     */
+    public static ByteBuf unshared(ByteBuf buffer) {
+        int holders = buffer.refCnt();
+        return holders > 1 || (holders == 1 && buffer.unwrap() != null) ? buffer.slice() : buffer;
+    }
+
     /** As {@link #of(ByteBuf, int)}, for all that is readable. */
     public static ByteBuffer of(ByteBuf buffer) {
         return of(buffer, buffer.readableBytes());

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.message;
 
+import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.ByteBufUtil;
@@ -24,7 +25,9 @@ final class Snapshots {
             "io.netty.handler.codec.http.DefaultFullHttpRequest",
             "io.netty.handler.codec.http.DefaultFullHttpResponse",
             "io.netty.handler.codec.http.DefaultHttpContent",
+            "io.netty.handler.codec.http.DefaultLastHttpContent",
             "io.netty.handler.codec.http.websocketx.BinaryWebSocketFrame",
+            "io.netty.handler.codec.http.websocketx.ContinuationWebSocketFrame",
             "io.netty.handler.codec.http.websocketx.TextWebSocketFrame",
             "io.netty.handler.codec.redis.FullBulkStringRedisMessage");
 
@@ -65,12 +68,14 @@ final class Snapshots {
             return bytes.refCnt() > 0 && bytes.readableBytes() <= LONGEST ? bytes.readableBytes() : NONE;
         }
         if (message instanceof ByteBufHolder holder) {
-            return HOLDERS.contains(holder.getClass().getName()) && holder.refCnt() > 0
-                    ? sizeOf(holder.content())
-                    : NONE;
+            return isKnown(holder) && holder.refCnt() > 0 ? sizeOf(holder.content()) : NONE;
         }
         Optional<List<Field>> texts = TEXTS.get(message.getClass());
         return texts.isPresent() ? sizeOfTexts(message, texts.get()) : NONE;
+    }
+
+    private static boolean isKnown(ByteBufHolder holder) {
+        return HOLDERS.contains(holder.getClass().getName());
     }
 
     private static int sizeOfTexts(Object message, List<Field> texts) {
@@ -92,16 +97,19 @@ final class Snapshots {
     /** Whether the sender may have an array that {@code message} reads from, and {@link #take} can copy it. */
     static boolean sharesArray(Object message) {
         if (message instanceof ByteBufHolder holder) {
-            return HOLDERS.contains(holder.getClass().getName())
-                    && holder.refCnt() > 0
-                    && sharesArray(holder.content());
+            return isKnown(holder) && holder.refCnt() > 0 && sharesArray(holder.content());
         }
         return message instanceof ByteBuf bytes ? bytes.refCnt() > 0 && !bytes.isDirect() : message instanceof byte[];
     }
 
-    /** An encoder moves a buffer's index, and one that has other holders may be on its way to other peers too. */
+    /** An encoder moves the index of what it reads. */
+    @SuppressWarnings("ReferenceEquality") // A buffer's equals compares its bytes.
     static Object withOwnIndex(Object message) {
-        return message instanceof ByteBuf bytes && bytes.refCnt() > 1 ? bytes.slice() : message;
+        if (message instanceof ByteBufHolder holder && isKnown(holder) && holder.refCnt() > 0) {
+            ByteBuf own = Views.unshared(holder.content());
+            return own == holder.content() ? holder : holder.replace(own);
+        }
+        return message instanceof ByteBuf bytes ? Views.unshared(bytes) : message;
     }
 
     /** Takes over the reference to {@code message}, and returns its like, which nobody else can change. */

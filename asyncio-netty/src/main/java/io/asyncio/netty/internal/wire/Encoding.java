@@ -133,7 +133,9 @@ final class Encoding {
 
     /** Whether a handler or the channel may read a message's bytes after it has been written. */
     boolean mayKeepMessages() {
+        // NIO copies what it queues off the heap only if that is cheap.
         return !sender.isPlainSocket()
+                || !ctx.alloc().isDirectBufferPooled()
                 || !allOutbound(handler -> failsAtOnce(handler) && !(handler instanceof SslHandler));
     }
 

@@ -3,6 +3,7 @@ package io.asyncio.netty.internal.wire;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
@@ -206,7 +207,9 @@ final class Sender {
             long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
             Object message;
             if (parcel instanceof NettyParcel.Ready ready) {
-                message = ready.message();
+                message = ready.message() instanceof ByteBuf bytes && !kit.spareForReads.is(bytes)
+                        ? Views.unshared(bytes)
+                        : ready.message();
             } else if (parcel instanceof Outbox.Frame whole) {
                 message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
             } else {
@@ -287,16 +290,10 @@ final class Sender {
         if (left == 0 && size > 0) {
             ReferenceCountUtil.release(message);
         } else if (message instanceof ByteBuf bytes) {
-            write(rest(bytes, size - left), left, size, flush);
+            write(bytes.skipBytes((int) (size - left)), left, size, flush);
         } else {
             write(message, left, message instanceof FileRegion ? 0 : size, flush);
         }
-    }
-
-    /** One buffer may be on its way to many peers, so neither this nor Netty's queue may move its index. */
-    private ByteBuf rest(ByteBuf bytes, long taken) {
-        boolean hasOtherUsers = bytes.refCnt() > 1 && !kit.spareForWrites.is(bytes);
-        return (hasOtherUsers ? bytes.slice() : bytes).skipBytes((int) taken);
     }
 
     private void write(Object message, long size, long inMemory, boolean flush) {
@@ -316,7 +313,7 @@ final class Sender {
         int size = bytes.readableBytes();
         long taken = offer(bytes, size);
         if (taken < size || size == 0) {
-            return rest(bytes, taken);
+            return bytes.skipBytes((int) taken);
         }
         bytes.release();
         return null;

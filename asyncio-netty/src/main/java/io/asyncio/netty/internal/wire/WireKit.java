@@ -33,7 +33,7 @@ public final class WireKit {
     final ZeroCopy zeroCopy;
 
     /** Small, since a connection whose write has to wait holds all of it. */
-    final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
+    private final SpareBuffer spareForWrites = new SpareBuffer(16 * 1024);
 
     final Staging staging = new Staging();
     final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
