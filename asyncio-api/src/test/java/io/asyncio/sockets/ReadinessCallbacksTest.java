@@ -1,7 +1,9 @@
 package io.asyncio.sockets;
 
 import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.toThread;
+import static io.asyncio.Asyncio.withTimeout;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -15,6 +17,7 @@ import java.net.SocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
 import java.nio.channels.SocketChannel;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -81,6 +84,25 @@ public class ReadinessCallbacksTest extends WithChannels {
 
             until(() -> called.size() >= 49 && !events.isEmpty());
             assertEquals(Set.copyOf(channels.subList(11, 60)), called);
+        });
+    }
+
+    @Test
+    void aRemovalInEveryPassDoesNotKeepManyReadyChannelsWaiting() throws Exception {
+        run(() -> {
+            Set<DatagramChannel> called = new HashSet<>();
+            for (int i = 0; i < 40; i++) {
+                DatagramChannel channel = udp();
+                loop().addWriter(channel, () -> called.add(channel));
+            }
+            withTimeout(Duration.ofSeconds(20), () -> {
+                while (called.size() < 40) {
+                    loop().addReader(far, () -> events.add("read"));
+                    loop().removeReader(far);
+                    sleep(Duration.ZERO);
+                }
+            });
+            assertEquals(List.of(), events);
         });
     }
 

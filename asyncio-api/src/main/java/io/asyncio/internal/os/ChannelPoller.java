@@ -32,10 +32,9 @@ public final class ChannelPoller {
     /** Hearing of so few ready channels again and again costs less than muting them. */
     private static final int FEW = 16;
 
-    private final Scheduler scheduler;
     private final Selector selector;
 
-    /** Keys that are not watched for the rest of this pass, with the operations that they are to get back. */
+    /** Ready keys that are not watched until {@link #takeReady}, with the operations that they are to get back. */
     private final Map<SelectionKey, Integer> muted = new HashMap<>();
 
     private final Semaphore turns = new Semaphore(1);
@@ -48,19 +47,21 @@ public final class ChannelPoller {
     /** The keys that the loop has made and not cancelled. If the selector has fewer, a channel was closed. */
     private volatile int expectedKeys;
 
+    /** An event in itself, since the thread cannot find those keys ready. */
+    private volatile boolean hasMuted;
+
     private boolean hasCancelledKeys;
 
     /** From an event until {@link #resume}. The thread is then in no select, and its next one sees every change. */
     private boolean resting;
 
     public ChannelPoller(Scheduler scheduler, Runnable onEvent) throws IOException {
-        this.scheduler = scheduler;
         selector = Selector.open();
         Runnable tell = () -> {
             resting = true;
             onEvent.run();
         };
-        thread = Pools.startThread("asyncio-selector", () -> watch(tell));
+        thread = Pools.startThread("asyncio-selector", () -> watch(scheduler, tell));
     }
 
     /** Whether a selector other than this one has the channel. */
@@ -98,14 +99,11 @@ public final class ChannelPoller {
 
     /** The JDK puts off the real close of a channel until its selector has let go of it, which this does now. */
     public void releaseCancelled() {
-        List<SelectionKey> ready = hasCancelledKeys ? takeReady() : List.of();
+        List<SelectionKey> ready = hasCancelledKeys ? selectNow() : List.of();
         if (ready.size() <= FEW) {
             return;
         }
         // That takes a select, and many releases in one pass would each gather all that is ready.
-        if (muted.isEmpty()) {
-            scheduler.soon(this::unmute);
-        }
         for (SelectionKey key : ready) {
             try {
                 muted.put(key, key.interestOpsAnd(0));
@@ -113,9 +111,11 @@ public final class ChannelPoller {
                 // It is found as a lost key.
             }
         }
+        hasMuted = true;
+        endSelect();
     }
 
-    private void unmute() {
+    public List<SelectionKey> takeReady() {
         muted.forEach((key, operations) -> {
             try {
                 key.interestOps(operations);
@@ -124,12 +124,11 @@ public final class ChannelPoller {
             }
         });
         muted.clear();
-        if (selector.isOpen()) {
-            endSelect();
-        }
+        hasMuted = false;
+        return selectNow();
     }
 
-    public List<SelectionKey> takeReady() {
+    private List<SelectionKey> selectNow() {
         gate.lock();
         try {
             hasCancelledKeys = false;
@@ -172,7 +171,7 @@ public final class ChannelPoller {
         }
     }
 
-    private void watch(Runnable onEvent) {
+    private void watch(Scheduler scheduler, Runnable onEvent) {
         try {
             do {
                 turns.acquire();
@@ -189,7 +188,9 @@ public final class ChannelPoller {
         while (true) {
             gate.lockInterruptibly();
             gate.unlock();
-            if (hasLostKeys() || selector.select(key -> {}, expectedKeys == 0 ? 0 : CLOSE_CHECK_MILLIS) > 0) {
+            if (hasMuted
+                    || hasLostKeys()
+                    || selector.select(key -> {}, expectedKeys == 0 ? 0 : CLOSE_CHECK_MILLIS) > 0) {
                 return;
             }
         }
