@@ -392,6 +392,9 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         if (state == State.OPEN) {
+            if (cause instanceof IOException) {
+                receiver.takeInputHeldAhead();
+            }
             ctx.fireExceptionCaught(cause);
             // A handler on the way may keep it and just close, which would pass for the program's own choice.
             if (cause instanceof IOException && !receiver.hasEnded()) {

@@ -217,7 +217,7 @@ final class Receiver extends ChannelDuplexHandler {
      * A {@code FlowControlHandler} lets an end or a cut overtake the input that it keeps back. Only its removal is sure to
      * free all of that, since a read may be swallowed on its way there, and on epoll would close the channel.
      */
-    private void takeInputHeldAhead() {
+    void takeInputHeldAhead() {
         if (input != Input.OPEN || ctx.isRemoved() || ctx.pipeline().get(FlowControlHandler.class) == null) {
             return;
         }
@@ -380,9 +380,6 @@ final class Receiver extends ChannelDuplexHandler {
         // Netty's own shutdown of the output, after a failed write. The input is still to be read.
         if (cause instanceof NotYetConnectedException || events == null) {
             return;
-        }
-        if (cause instanceof IOException) {
-            takeInputHeldAhead();
         }
         Throwable failure = SocketFailures.normalise(http2 == null ? cause : http2.normalise(cause));
         // Parsers such as protobuf's refuse with an IOException, though the connection is sound.

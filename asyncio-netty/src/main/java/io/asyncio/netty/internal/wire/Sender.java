@@ -207,9 +207,7 @@ final class Sender {
             long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
             Object message;
             if (parcel instanceof NettyParcel.Ready ready) {
-                message = ready.message() instanceof ByteBuf bytes && !kit.spareForReads.is(bytes)
-                        ? Views.unshared(bytes)
-                        : ready.message();
+                message = ready.message() instanceof ByteBuf bytes ? Views.unshared(bytes) : ready.message();
             } else if (parcel instanceof Outbox.Frame whole) {
                 message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
             } else {
