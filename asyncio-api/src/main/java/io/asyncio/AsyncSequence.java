@@ -107,7 +107,7 @@ public interface AsyncSequence<T> {
     @CheckReturnValue
     default AsyncSequence<T> take(long count) {
         Sequences.checkAtLeast(0, "take", count);
-        return out -> Sequences.take(this, count, out);
+        return out -> new Take<T>(count, out).from(this);
     }
 
     /**

@@ -233,6 +233,62 @@ final class AsyncSequenceTest {
     }
 
     @AsyncTest
+    void aGeneratorThatEmitsAsItUnwindsDoesNotHoldUpAFailedStep() {
+        AsyncSequence<Integer> withFooter = out -> {
+            try {
+                endless.forEach(out);
+            } finally {
+                out.emit(0);
+            }
+        };
+        AsyncSequence<Integer> failing = withFooter.mapConcurrent(2, item -> {
+            sleep(ofMillis(5));
+            throw new IOException("step");
+        });
+
+        assertEquals("step", assertThrows(IOException.class, failing::toList).getMessage());
+    }
+
+    @AsyncTest
+    void anEmitThatTimesOutKeepsItsItemAndCountsTowardsATake() throws Exception {
+        AsyncSequence<Integer> hasty = out -> endless.forEach(item -> {
+            try {
+                withTimeout(ofMillis(1), () -> out.emit(item));
+            } catch (TimeoutException slowConsumer) {
+                // On to the next.
+            }
+        });
+        Step<Integer, Integer> slow = item -> {
+            sleep(ofSeconds(1));
+            return item;
+        };
+
+        assertEquals(
+                List.of(1, 2, 3, 4, 5), hasty.take(5).mapConcurrent(2, slow).toList());
+    }
+
+    @AsyncTest
+    void anItemThatTheSinkRefusesDoesNotCountTowardsATake() throws Exception {
+        AsyncSequence<Integer> persistent = out -> endless.forEach(item -> {
+            try {
+                out.emit(item);
+            } catch (IOException refused) {
+                // On to the next.
+            }
+        });
+        List<Integer> got = new ArrayList<>();
+
+        persistent.take(2).forEach(item -> {
+            if (item == 2) {
+                throw new IOException("not that one");
+            }
+            got.add(item);
+        });
+
+        assertEquals(List.of(1, 3), got);
+    }
+
+    @AsyncTest
     void tasksThatShareACursorAreServedInOrderAndACancelledOnePassesItsTurnOn() throws Exception {
         List<Task<Integer>> askers = new ArrayList<>();
         AsyncSequence<Integer> two = out -> {
