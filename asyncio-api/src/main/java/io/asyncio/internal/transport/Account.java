@@ -9,7 +9,7 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps what one transport holds within the {@link MemoryBudget}, and cuts off a peer that takes nothing for too long. */
-final class Account {
+final class Account extends Turns.Reader {
 
     /** More input than this makes a large holder. A line of the default limit does not. */
     private static final long LARGE_INPUT = 128 * 1024;
@@ -24,15 +24,11 @@ final class Account {
         UNTIL_ITS_TURN
     }
 
-    /** When it last made progress, in real time so that the accounts of all loops compare. */
-    volatile long movedAt = System.nanoTime();
-
     private final AbstractTransport<?> transport;
     private final Scheduler scheduler;
     private volatile long bytes;
     private volatile boolean writtenOff;
     private Pause pause = Pause.NONE;
-    private long progress;
     private long gauged;
     private long stalledSince;
     private @Nullable Timer tick;
@@ -93,7 +89,8 @@ final class Account {
         if (!transport.isStarved()) {
             return Pause.UNTIL_DRAINED;
         }
-        return MemoryBudget.mustWait(this, pause == Pause.UNTIL_ITS_TURN) ? Pause.UNTIL_ITS_TURN : Pause.NONE;
+        boolean mustWait = MemoryBudget.TURNS.mustWait(this, pause == Pause.UNTIL_ITS_TURN, System.nanoTime());
+        return mustWait ? Pause.UNTIL_ITS_TURN : Pause.NONE;
     }
 
     /** Returns whether there has been any. Waiting for a turn is not the peer's fault, and counts too. */

@@ -4,7 +4,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The process's one limit on what connections hold: unread input, waiting messages and unsent output, on the heap or off
@@ -23,8 +22,9 @@ public final class MemoryBudget {
     private static final long TLS_COST = 24 * 1024;
     private static final long MOST_STANDING = HEAP / 8 * 5;
 
-    private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
+
+    static final Turns TURNS = new Turns();
 
     private static final Set<Account> CANDIDATES = ConcurrentHashMap.newKeySet();
     private static final AtomicLong TOTAL = new AtomicLong();
@@ -36,9 +36,6 @@ public final class MemoryBudget {
     private static final AtomicLong STANDING = new AtomicLong();
 
     private static final AtomicLong EVICTED = new AtomicLong();
-
-    private static @Nullable Account hasTurn;
-    private static long turnBegan;
 
     private MemoryBudget() {}
 
@@ -90,33 +87,10 @@ public final class MemoryBudget {
             EXEMPT.addAndGet(to - from);
         } else if (to == 0) {
             CANDIDATES.remove(account);
-            endTurn(account);
+            TURNS.leave(account);
         } else if (from == 0) {
             CANDIDATES.add(account);
         }
-    }
-
-    /**
-     * Whether a large reader that needs more must stop for now. If all of them stopped, none would ever finish and free its
-     * memory, so they take turns, of up to a second each. One whose peer falls silent loses its turn.
-     */
-    static synchronized boolean mustWait(Account account, boolean isWaiting) {
-        long now = System.nanoTime();
-        if (now - account.movedAt > SILENCE) {
-            // A silent peer costs nothing more, and needs no turn.
-            return false;
-        }
-        boolean vacant = hasTurn == null || now - hasTurn.movedAt > SILENCE;
-        if (hasTurn != account && (vacant || now - turnBegan > SECOND)) {
-            // A vacant turn goes to the first of those waiting that turns out to have input.
-            hasTurn = vacant && isWaiting ? null : account;
-            turnBegan = now;
-        }
-        return hasTurn != null && hasTurn != account;
-    }
-
-    static synchronized void endTurn(Account account) {
-        hasTurn = hasTurn == account ? null : hasTurn;
     }
 
     /** Past the hard limit, cuts those that have gone longest without progress. {@code grown} has just grown. */
