@@ -7,6 +7,7 @@ import io.asyncio.internal.flow.Gate;
 import io.asyncio.internal.flow.MessageQueue;
 import io.asyncio.internal.flow.StreamFailures;
 import io.asyncio.internal.scheduler.LoopBinding;
+import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.OnlyQueues;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.DatagramTransport;
@@ -17,6 +18,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A UDP endpoint for tasks, from {@link Streams#openDatagram}. It stays usable after a failed send or receive. */
 public final class DatagramStream implements AutoCloseable {
+    /** A short datagram takes about as long to send as one of this size. */
+    private static final int LEAST_COST = 1024;
+
     /** Beyond these, datagrams wait in the kernel, which drops what does not fit. */
     private static final int MOST_QUEUED = 64;
 
@@ -58,13 +62,15 @@ public final class DatagramStream implements AutoCloseable {
     }
 
     /**
-     * Suspends while earlier datagrams are backed up, then sends one. A cancelled call has sent nothing.
+     * Suspends while earlier datagrams are backed up, then sends one. So that a flood shares the loop, it also suspends
+     * once after a MiB, or 1,024 short datagrams, in one iteration. A cancelled call has sent nothing.
      *
      * @throws IOException if the endpoint is closed or the system refuses the datagram at once
      */
     public void send(byte[] data, InetSocketAddress recipient) throws IOException {
         binding.checkInTask("DatagramStream.send");
-        gate.awaitRoom(transport());
+        gate.awaitRoom(transport(), requireNonNull(Scheduler.running()));
+        gate.noteWritten(Math.max(data.length, LEAST_COST));
         sending = true;
         try {
             transport().sendTo(data, recipient);

@@ -9,7 +9,9 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Asyncio;
 import io.asyncio.Task;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.support.Virtual;
@@ -38,6 +40,25 @@ class DatagramStreamTest {
             Datagram datagram = server.receive();
             assertEquals("kept", text(datagram.data()));
             assertEquals(client.localAddress(), datagram.sender());
+        });
+    }
+
+    @Test
+    void aFloodOfSendsLetsOthersRunAndCanBeCancelled() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream server = server();
+            DatagramStream sender = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0));
+            int[] sent = {0};
+            Task<?> flood = createTask(() -> {
+                for (; sent[0] < 5000; sent[0]++) {
+                    sender.send(new byte[1], server.localAddress());
+                }
+            });
+            Asyncio.sleep(Duration.ZERO);
+            flood.cancel();
+            Asyncio.sleep(Duration.ZERO);
+            assertTrue(flood.isCancelled());
+            assertEquals(1024, sent[0]);
         });
     }
 

@@ -116,6 +116,11 @@ public final class Gate {
         for (long before = resumes; paused && resumes == before; changed.await()) {
             checkOpen(transport);
         }
+        shareTheLoop(scheduler);
+    }
+
+    /** A writer whose backlog never grows would otherwise keep the loop, and could not even be cancelled. */
+    private void shareTheLoop(Scheduler scheduler) {
         drainedInPass = writtenSinceDrain + (passOfDrain == scheduler.pass() ? drainedInPass : 0);
         writtenSinceDrain = 0;
         passOfDrain = scheduler.pass();
@@ -139,8 +144,9 @@ public final class Gate {
         }
     }
 
-    /** Suspends until a write would not add to a backlog, and throws if it would be dropped. */
-    public void awaitRoom(BaseTransport transport) throws IOException {
+    /** Suspends until a write would not add to a backlog, and throws if it would be dropped. It shares the loop as {@link #drain} does. */
+    public void awaitRoom(BaseTransport transport, Scheduler scheduler) throws IOException {
+        shareTheLoop(scheduler);
         while (paused && !lost) {
             changed.await();
         }

@@ -3,8 +3,8 @@ package io.asyncio.internal.flow;
 import io.asyncio.Asyncio;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Tasks that wait for the next change of a stream. */
@@ -13,7 +13,7 @@ class Wakeup {
     private @Nullable EventLoop loop;
 
     private @Nullable Future<Boolean> first;
-    private @Nullable List<Future<Boolean>> others;
+    private @Nullable Set<Future<Boolean>> others;
 
     /** Whether a task waits that has not been woken. */
     final boolean isAwaited() {
@@ -31,7 +31,7 @@ class Wakeup {
         }
         Future<Boolean> mine = loop.createFuture();
         if (isAwaited()) {
-            others = others != null ? others : new ArrayList<>();
+            others = others != null ? others : new LinkedHashSet<>();
             others.add(mine);
         } else {
             first = mine;
