@@ -73,7 +73,10 @@ public final class ReactorBridge {
                 mono.contextCapture().contextWrite(OF_SUBSCRIBER.get()).toFuture());
     }
 
-    /** Subscribes each time it is consumed, and asks for items as they are taken. Stopping early cancels. */
+    /**
+     * Subscribes each time it is consumed, and asks for items as they are taken. Stopping early cancels. Give a publisher
+     * on another thread a {@code limitRate}, or each item costs a round trip between the threads.
+     */
     public static <T> AsyncSequence<T> sequence(Publisher<T> publisher) {
         Flux<T> items = Flux.from(publisher).contextCapture();
         return AsyncSequence.from((Flow.Publisher<T>)
