@@ -21,6 +21,7 @@ import io.asyncio.streams.Streams;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.LineBasedFrameDecoder;
@@ -60,17 +61,18 @@ final class HostsFlowControlTest {
         }
     }
 
+    private static Peer connectToLines(Host host, ChannelHandler first, ChannelHandler last) throws IOException {
+        return Peer.connect(host.serve(
+                pipeline -> pipeline.addLast(first, new LineBasedFrameDecoder(9), new FlowControlHandler(), last)));
+    }
+
     @ParameterizedTest
     @EnumSource
     void theEndDoesNotOvertakeInputThatIsHeldBackDuringAPause(IoBackend io) throws Exception {
         Meter meter = new Meter();
         Recorder protocol = new Recorder().paused();
         try (Host host = Host.start(io);
-                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
-                        meter,
-                        new LineBasedFrameDecoder(9),
-                        new FlowControlHandler(),
-                        new ProtocolHandler(protocol))))) {
+                Peer peer = connectToLines(host, meter, new ProtocolHandler(protocol))) {
             meter.awaitPause(host);
             peer.send("one\ntwo\nthree\n").halfClose();
             host.run(() -> {
@@ -97,8 +99,7 @@ final class HostsFlowControlTest {
             stream.send(Unpooled.wrappedBuffer(Peer.bytes("" + count)));
         });
         try (Host host = Host.start(io);
-                Peer peer = Peer.connect(host.serve(pipeline ->
-                        pipeline.addLast(meter, new LineBasedFrameDecoder(9), new FlowControlHandler(), counter)))) {
+                Peer peer = connectToLines(host, meter, counter)) {
             peer.send("line\n".repeat(3000));
             meter.awaitPause(host);
             peer.send("line\n".repeat(3000)).halfClose();
@@ -112,11 +113,8 @@ final class HostsFlowControlTest {
     void norWhatIsHeldBackBecauseATrafficShaperHasPaused(IoBackend io) throws Exception {
         Recorder protocol = new Recorder();
         try (Host host = Host.start(io);
-                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
-                        new ChannelTrafficShapingHandler(0, 5000, 100, 200),
-                        new LineBasedFrameDecoder(9),
-                        new FlowControlHandler(),
-                        new ProtocolHandler(protocol))))) {
+                Peer peer = connectToLines(
+                        host, new ChannelTrafficShapingHandler(0, 5000, 100, 200), new ProtocolHandler(protocol))) {
             peer.send("line\n".repeat(1000)).halfClose();
             host.run(() -> {
                 protocol.awaitLoss();
@@ -131,11 +129,7 @@ final class HostsFlowControlTest {
         Meter meter = new Meter();
         Recorder protocol = new Recorder().paused();
         try (Host host = Host.start(io);
-                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
-                        meter,
-                        new LineBasedFrameDecoder(9),
-                        new FlowControlHandler(),
-                        new ProtocolHandler(protocol))))) {
+                Peer peer = connectToLines(host, meter, new ProtocolHandler(protocol))) {
             meter.awaitPause(host);
             peer.send("one\ntwo\nthree\n").reset();
             host.run(() -> {
@@ -143,6 +137,34 @@ final class HostsFlowControlTest {
                 protocol.transport.resumeReading();
                 assertInstanceOf(IOException.class, protocol.awaitLoss());
                 assertEquals("onetwothree", protocol.text());
+            });
+        }
+    }
+
+    @Test
+    void whatIsHeldBackDoesNotFollowAMessageThatAHandlerFailedOn() throws Exception {
+        Recorder protocol = new Recorder();
+        ChannelHandler refuser = new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext ctx, Object line) throws IOException {
+                if (((ByteBuf) line).getByte(0) == '!') {
+                    ((ByteBuf) line).release();
+                    throw new IOException("a bad line");
+                }
+                ctx.fireChannelRead(line);
+            }
+        };
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new ChannelTrafficShapingHandler(0, 5000, 100, 200),
+                        new LineBasedFrameDecoder(9),
+                        new FlowControlHandler(),
+                        refuser,
+                        new ProtocolHandler(protocol))))) {
+            peer.send("one\n!\n" + "late\n".repeat(300));
+            host.run(() -> {
+                assertInstanceOf(IOException.class, protocol.awaitLoss());
+                assertEquals("one", protocol.text());
             });
         }
     }
