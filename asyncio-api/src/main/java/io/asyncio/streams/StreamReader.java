@@ -327,8 +327,7 @@ public final class StreamReader {
         if (shortest == 0) {
             throw new IllegalArgumentException("readUntil needs a separator, and each needs at least one byte");
         }
-        // In growing steps, or a separator that never comes would cost a search of the whole buffer for each short
-        // line.
+        // In growing steps, or a separator that never comes would cost each line a search of the whole buffer.
         long step = FIRST_SEARCH_STEP;
         for (int searched = 0; ; ) {
             int matchStart = -1;

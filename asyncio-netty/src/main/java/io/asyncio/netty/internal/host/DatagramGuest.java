@@ -47,7 +47,11 @@ public final class DatagramGuest implements Guest {
             List<Arrival> unread = transport.isClosing() ? List.of() : transport.takeUnread();
             transport.leave();
             config.setAllocator(allocator);
-            passOn(unread, ctx, wire.localAddress());
+            Guest.passOn(
+                    unread.stream()
+                            .map(arrival -> asNettys(arrival, wire.localAddress()))
+                            .toList(),
+                    ctx);
             config.setAutoRead(autoRead);
         };
         transport.open(protocol);
@@ -55,19 +59,12 @@ public final class DatagramGuest implements Guest {
         return wire;
     }
 
-    private static void passOn(List<Arrival> unread, ChannelHandlerContext ctx, InetSocketAddress local) {
-        for (Arrival arrival : unread) {
-            Object value = ((Message) arrival).value();
-            if (value instanceof ReceivedDatagram datagram) {
-                ctx.fireChannelRead(new DatagramPacket(
-                        Unpooled.wrappedBuffer(datagram.data()), local, (InetSocketAddress) datagram.sender()));
-            } else {
-                ctx.fireExceptionCaught(((Message.Failure) value).cause());
-            }
-        }
-        if (!unread.isEmpty()) {
-            ctx.fireChannelReadComplete();
-        }
+    private static Object asNettys(Arrival arrival, InetSocketAddress local) {
+        Object value = ((Message) arrival).value();
+        return value instanceof ReceivedDatagram datagram
+                ? new DatagramPacket(
+                        Unpooled.wrappedBuffer(datagram.data()), local, (InetSocketAddress) datagram.sender())
+                : value;
     }
 
     @Override

@@ -104,16 +104,7 @@ public final class StreamGuest implements Guest {
         ChannelConfig config = ctx.channel().config();
         config.setAutoClose(hostAutoClose);
         config.setOption(ChannelOption.ALLOW_HALF_CLOSURE, hostHalfClosure);
-        for (Object message : unread) {
-            if (message instanceof Message.Failure failure) {
-                ctx.fireExceptionCaught(failure.cause());
-            } else {
-                ctx.fireChannelRead(message);
-            }
-        }
-        if (!unread.isEmpty()) {
-            ctx.fireChannelReadComplete();
-        }
+        Guest.passOn(unread, ctx);
         if (!wire.hasInputEnded() || !(ctx.channel() instanceof DuplexChannel)) {
             // Only now, or a handler that holds messages back could pass them on ahead of ours.
             config.setAutoRead(hostAutoRead);
