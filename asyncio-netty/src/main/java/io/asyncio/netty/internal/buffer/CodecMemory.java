@@ -63,10 +63,10 @@ public final class CodecMemory {
     private long sinceLook;
     private long sinceSearch = WORTH_A_SEARCH;
 
-    /** A buffer of this capacity has gone through {@code pipeline}. Returns what its decoders hold, which was {@code before}. */
-    public long afterRead(ChannelPipeline pipeline, long capacity, long before) {
-        sinceLook += capacity;
-        sinceSearch += capacity;
+    /** A read may have left this much {@code memory} in {@code pipeline}. Returns what its decoders hold, which was {@code before}. */
+    public long afterRead(ChannelPipeline pipeline, long memory, long before) {
+        sinceLook += memory;
+        sinceSearch += memory;
         if (before == 0 && sinceLook < WORTH_A_LOOK) {
             return 0;
         }

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The buffers that a stream channel reads into. It follows the channel's usual allocator, except that it lends the loop's
- * spare buffer, and keeps one poll from reading too much. A channel keeps its first handle for good, so after
+ * spare buffers, and keeps one poll from reading too much. A channel keeps its first handle for good, so after
  * {@link #remove} the handle only passes calls on.
  */
 @SuppressWarnings("deprecation") // Handle is how every version of Netty talks to an allocator.
@@ -46,7 +46,7 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
         return ours;
     }
 
-    /** From now on, input that {@code wire} will copy at once is read into the spare buffer. */
+    /** From now on, input that {@code wire} will copy or decrypt at once is read into a spare buffer. */
     public void serve(ChannelWire wire) {
         if (usual.getClass() == AdaptiveRecvByteBufAllocator.class) {
             served = wire.receiver();
@@ -94,17 +94,19 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
             if (!removed && kit.hasReadEnough()) {
                 return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
             }
-            return served != null && served.copiesInput()
-                    ? bufferToCopyFrom(served, allocator)
-                    : handle.allocate(allocator);
+            ByteBuf lent = served == null ? null : lendTo(served, allocator);
+            return lent != null ? lent : handle.allocate(allocator);
         }
 
-        private ByteBuf bufferToCopyFrom(Receiver receiver, ByteBufAllocator allocator) {
-            ByteBuf spare = kit.spareForReads.lend(allocator, guess());
-            if (spare != null) {
-                return spare;
+        private @Nullable ByteBuf lendTo(Receiver receiver, ByteBufAllocator allocator) {
+            if (receiver.decryptsInput()) {
+                return lastWasShort ? kit.spareForRecords.lend(allocator, ShortReads.CAPACITY) : null;
             }
-            return lastWasShort ? receiver.expectShort(kit.shortReads.take(allocator)) : handle.allocate(allocator);
+            if (!receiver.copiesInput()) {
+                return null;
+            }
+            ByteBuf spare = kit.spareForReads.lend(allocator, guess());
+            return spare == null && lastWasShort ? receiver.expectShort(kit.shortReads.take(allocator)) : spare;
         }
 
         @Override

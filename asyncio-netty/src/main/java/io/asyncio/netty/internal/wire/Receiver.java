@@ -166,6 +166,7 @@ final class Receiver extends ChannelDuplexHandler {
     void decode(ChannelHandlerContext head, Object raw) {
         long size = sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
+        int holders = ReferenceCountUtil.refCnt(raw);
         bytesRead += size;
         gathered = heldByCodecs + capacity;
         decoding = true;
@@ -176,7 +177,9 @@ final class Receiver extends ChannelDuplexHandler {
         }
         long before = heldByCodecs;
         codecs = codecs != null ? codecs : new CodecMemory();
-        heldByCodecs = codecs.afterRead(head.pipeline(), capacity, before);
+        // Of a buffer that was let go, only a copy of its bytes can have stayed.
+        long mayHaveStayed = ReferenceCountUtil.refCnt(raw) < holders ? size : capacity;
+        heldByCodecs = codecs.afterRead(head.pipeline(), mayHaveStayed, before);
         if (before + heldByCodecs > 0) {
             events.progressed();
         }
@@ -234,6 +237,11 @@ final class Receiver extends ChannelDuplexHandler {
     /** Whether the next buffer that the channel reads will most likely be copied and released here. */
     boolean copiesInput() {
         return copiesInput && wire.isFirst();
+    }
+
+    /** Whether that buffer will go to our own TLS, which keeps it only if it ends within a record. */
+    boolean decryptsInput() {
+        return wire.sealsOwnRecords();
     }
 
     /** Returns {@code buffer}, into which the channel is about to read. */

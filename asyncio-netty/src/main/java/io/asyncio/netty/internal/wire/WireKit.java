@@ -39,6 +39,9 @@ public final class WireKit {
     final SpareBuffer spareForReads = new SpareBuffer(Wire.MAX_CHUNK);
     final ShortReads shortReads = new ShortReads();
 
+    /** Small too, since TLS holds all of it for the sake of half a record. */
+    final SpareBuffer spareForRecords = new SpareBuffer(ShortReads.CAPACITY);
+
     private long readLately;
     private long evictedBefore = MemoryBudget.evictedBytes();
     private boolean recountDue;
@@ -48,6 +51,7 @@ public final class WireKit {
         this.zeroCopy = zeroCopy;
         scheduler.resources().atClose(spareForReads::close);
         scheduler.resources().atClose(shortReads::close);
+        scheduler.resources().atClose(spareForRecords::close);
         scheduler.resources().atClose(spareForWrites::close);
         scheduler.resources().atClose(staging::close);
     }
