@@ -17,20 +17,22 @@ final class Turns {
         volatile long progress;
 
         private long waitingSince;
+
+        /** It waited, and was let go to show whether it has input. */
+        private boolean onTrial;
     }
 
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
     private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
 
-    /** A turn ends early after a stretch this long that brought less than {@link #LEAST_PER_STRETCH}. */
-    private static final long STRETCH = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long SHORTEST = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private static final long LEAST_PER_STRETCH = 64 * 1024;
+    /** Only a turn that has brought less ends early. Each takes in a socket's backlog, so quick ones would fill the heap. */
+    private static final long TRICKLE = 64 * 1024;
 
     private @Nullable Reader holder;
     private long turnBegan;
-    private long stretchBegan;
-    private long progressBeforeStretch;
+    private long progressBeforeTurn;
 
     /** The one that has waited longest, for as long as it keeps asking. */
     private @Nullable Reader next;
@@ -42,15 +44,21 @@ final class Turns {
             // A silent peer costs nothing more, and needs no turn.
             return false;
         }
-        reader.waitingSince = isWaiting ? reader.waitingSince : now;
-        if (next == null || now - nextAskedAt > STRETCH || reader.waitingSince - next.waitingSince <= 0) {
+        boolean hasWaited = isWaiting || reader.onTrial;
+        reader.onTrial = false;
+        reader.waitingSince = hasWaited ? reader.waitingSince : now;
+        if (next == null || now - nextAskedAt > SHORTEST || reader.waitingSince - next.waitingSince <= 0) {
             next = reader;
             nextAskedAt = now;
         }
         if (holder == null || now - holder.movedAt > SILENCE) {
             // A vacant turn goes to the first of those waiting that turns out to have input.
-            leave(reader);
             holder = null;
+            if (!hasWaited && reader != next) {
+                return true;
+            }
+            leave(reader);
+            reader.onTrial = isWaiting;
             if (!isWaiting) {
                 begin(reader, now);
             }
@@ -64,18 +72,11 @@ final class Turns {
     private void begin(Reader reader, long now) {
         holder = reader;
         turnBegan = now;
-        stretchBegan = now;
-        progressBeforeStretch = reader.progress;
+        progressBeforeTurn = reader.progress;
     }
 
     private boolean isOver(Reader current, long now) {
-        if (now - stretchBegan < STRETCH) {
-            return false;
-        }
-        long gained = current.progress - progressBeforeStretch;
-        stretchBegan = now;
-        progressBeforeStretch += gained;
-        return gained < LEAST_PER_STRETCH || now - turnBegan > LONGEST;
+        return now - turnBegan >= (current.progress - progressBeforeTurn < TRICKLE ? SHORTEST : LONGEST);
     }
 
     synchronized void leave(Reader reader) {

@@ -1,6 +1,7 @@
 package io.asyncio.internal.transport;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -16,11 +17,12 @@ final class TurnsTest {
     private record Turn(int reader, int began) {}
 
     /** All ask at every tick, at first in order and then the last first. */
-    private static List<Turn> turnsOfFour(int bytesPerTick) {
+    private static List<Turn> turnsOfFour(int backlog, int bytesPerTick) {
         Turns turns = new Turns();
         List<Turns.Reader> readers = Stream.generate(Turns.Reader::new).limit(4).toList();
         long[] received = new long[4];
         boolean[] waiting = new boolean[4];
+        boolean[] fresh = new boolean[4];
         List<Turn> begun = new ArrayList<>();
         for (int time = 0; time <= 5000; time += TICK_MILLIS) {
             long now = TimeUnit.MILLISECONDS.toNanos(time);
@@ -29,10 +31,11 @@ final class TurnsTest {
                 int index = time == 0 ? place : 3 - place;
                 Turns.Reader reader = readers.get(index);
                 boolean waited = waiting[index];
-                received[index] += waited ? 0 : bytesPerTick;
+                received[index] += waited ? 0 : bytesPerTick + (fresh[index] ? backlog : 0);
                 reader.progress = received[index];
                 waiting[index] = turns.mustWait(reader, waited, now + place);
-                if (!waiting[index] && (waited || time == 0)) {
+                fresh[index] = !waiting[index] && (waited || time == 0);
+                if (fresh[index]) {
                     begun.add(new Turn(index, time));
                 }
             }
@@ -52,11 +55,32 @@ final class TurnsTest {
 
     @Test
     void aFastReaderHasASecondAndThenTheLongestWaiterHasItsTurn() {
-        assertInOrder(turnsOfFour(1 << 20), 1000, 1150);
+        assertInOrder(turnsOfFour(0, 1 << 20), 1000, 1150);
     }
 
     @Test
     void aTrickleKeepsTheOthersWaitingForATenthOfThat() {
-        assertInOrder(turnsOfFour(1000), 100, 150);
+        assertInOrder(turnsOfFour(0, 1000), 100, 150);
+    }
+
+    @Test
+    void aTurnThatTookInABacklogIsNotCutShort() {
+        assertInOrder(turnsOfFour(1 << 20, 1000), 1000, 1150);
+    }
+
+    @Test
+    void aVacantTurnGoesToAWaiterBeforeANewcomer() {
+        Turns turns = new Turns();
+        Turns.Reader busy = new Turns.Reader();
+        Turns.Reader waiter = new Turns.Reader();
+        busy.movedAt = 0;
+        waiter.movedAt = 0;
+        assertFalse(turns.mustWait(busy, false, 1));
+        assertTrue(turns.mustWait(waiter, false, 2));
+        turns.leave(busy);
+        assertTrue(turns.mustWait(busy, false, 3), "with its next request");
+        assertFalse(turns.mustWait(waiter, true, 4));
+        assertFalse(turns.mustWait(waiter, false, 5), "with input");
+        assertTrue(turns.mustWait(busy, true, 6));
     }
 }
