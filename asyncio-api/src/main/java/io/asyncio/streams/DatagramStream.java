@@ -63,17 +63,21 @@ public final class DatagramStream implements AutoCloseable {
 
     /**
      * Suspends while earlier datagrams are backed up, then sends one. So that a flood shares the loop, it also suspends
-     * once after a MiB, or 1,024 short datagrams, in one iteration. A cancelled call has sent nothing.
+     * once after a MiB, or 1,024 short datagrams, in one iteration. It sends what {@code data} held at the call. A
+     * cancelled call has sent nothing.
      *
      * @throws IOException if the endpoint is closed or the system refuses the datagram at once
      */
     public void send(byte[] data, InetSocketAddress recipient) throws IOException {
         binding.checkInTask("DatagramStream.send");
-        gate.awaitRoom(transport(), requireNonNull(Scheduler.running()));
+        Scheduler scheduler = requireNonNull(Scheduler.running());
+        // Another task may refill the array while this one waits.
+        byte[] bytes = gate.hasRoom(scheduler) ? data : data.clone();
+        gate.awaitRoom(transport(), scheduler);
         gate.noteWritten(Math.max(data.length, LEAST_COST));
         sending = true;
         try {
-            transport().sendTo(data, recipient);
+            transport().sendTo(bytes, recipient);
         } finally {
             sending = false;
         }

@@ -63,6 +63,25 @@ class DatagramStreamTest {
     }
 
     @Test
+    void aSendThatSuspendsSendsWhatItsArrayHeldAtTheCall() throws Exception {
+        Virtual.run(() -> {
+            DatagramStream server = server();
+            DatagramStream sink = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0));
+            DatagramStream sender = Streams.openDatagram(DatagramOptions.local("127.0.0.1", 0));
+            for (int i = 0; i < 1024; i++) {
+                sender.send(new byte[1], sink.localAddress());
+            }
+            byte[] shared = {1};
+            createTask(() -> {
+                shared[0] = 2;
+            });
+            sender.send(shared, server.localAddress());
+            assertEquals(2, shared[0]);
+            assertEquals(1, server.receive().data()[0]);
+        });
+    }
+
+    @Test
     void itStaysUsableAfterAFailedSendOrReceive() throws Exception {
         Virtual.run(() -> {
             DatagramStream client = client();

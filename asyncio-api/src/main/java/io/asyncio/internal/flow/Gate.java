@@ -121,12 +121,16 @@ public final class Gate {
 
     /** A writer whose backlog never grows would otherwise keep the loop, and could not even be cancelled. */
     private void shareTheLoop(Scheduler scheduler) {
-        drainedInPass = writtenSinceDrain + (passOfDrain == scheduler.pass() ? drainedInPass : 0);
+        drainedInPass = writtenInPass(scheduler);
         writtenSinceDrain = 0;
         passOfDrain = scheduler.pass();
         if (drainedInPass >= BYTES_PER_TURN) {
             Asyncio.sleep(Duration.ZERO);
         }
+    }
+
+    private long writtenInPass(Scheduler scheduler) {
+        return writtenSinceDrain + (passOfDrain == scheduler.pass() ? drainedInPass : 0);
     }
 
     /** Suspends until the kernel has all that was written. */
@@ -142,6 +146,11 @@ public final class Gate {
                 transport.setWriteBufferLimits(limitsBeforeFlush);
             }
         }
+    }
+
+    /** Whether {@link #awaitRoom} would not suspend. */
+    public boolean hasRoom(Scheduler scheduler) {
+        return !paused && writtenInPass(scheduler) < BYTES_PER_TURN;
     }
 
     /** Suspends until a write would not add to a backlog, and throws if it would be dropped. It shares the loop as {@link #drain} does. */
