@@ -8,22 +8,32 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
 import io.asyncio.contract.Steps;
+import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
+import io.asyncio.netty.tls.TlsKit;
+import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.SimpleChannelInboundHandler;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.codec.LineBasedFrameDecoder;
+import io.netty.handler.codec.compression.JdkZlibDecoder;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.zip.DeflaterOutputStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -31,7 +41,15 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The memory budget counts what decoders hold, and nothing that they have let go, in a JVM with little of it. */
 final class CodecMemoryTest {
     @ParameterizedTest
-    @ValueSource(strings = {"partialFrames", "partialBodies", "lingering", "heartbeats"})
+    @ValueSource(
+            strings = {
+                "partialFrames",
+                "partialBodies",
+                "partialInflated",
+                "partialInflatedTls",
+                "lingering",
+                "heartbeats"
+            })
     @Tag("B1")
     void aSmallHeapSurvives(String scene) throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of("-Xmx48m"), Scenes.class, scene)) {
@@ -61,6 +79,11 @@ final class CodecMemoryTest {
             switch (arguments[0]) {
                 case "partialFrames" ->
                     flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
+                case "partialInflated" -> inflateParts(ServerOptions.DEFAULT, ConnectOptions.DEFAULT);
+                case "partialInflatedTls" ->
+                    inflateParts(
+                            ServerOptions.DEFAULT.withTls(TlsKit.SERVER),
+                            ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT));
                 case "lingering" -> closeOnPartialFrames(1200, line);
                 case "partialBodies" ->
                     flood(
@@ -80,6 +103,37 @@ final class CodecMemoryTest {
                                         }
                                     }),
                             () -> Steps.until(() -> heartbeats == 300 * 5, "heartbeats missing"));
+            }
+        }
+
+        /** Each client sends a few hundred bytes, which inflate to half of a large frame. */
+        private static void inflateParts(ServerOptions serving, ConnectOptions connecting) throws Exception {
+            ByteArrayOutputStream deflated = new ByteArrayOutputStream();
+            OutputStream deflating = new DeflaterOutputStream(deflated, true);
+            deflating.write(ByteBuffer.allocate(400_000).putInt(800_000).array());
+            deflating.flush();
+            Asyncio.run(() -> {
+                var protocols = MessageStream.protocols(
+                        Scenes::receiveAll,
+                        Object.class,
+                        () -> List.of(new JdkZlibDecoder(1 << 20), new LengthFieldBasedFrameDecoder(1 << 20, 0, 4)));
+                Server server = Asyncio.getRunningLoop()
+                        .createServer(protocols, "127.0.0.1", 0, serving)
+                        .await();
+                for (int i = 0; i < 200; i++) {
+                    Streams.openConnection("127.0.0.1", server.port(), connecting)
+                            .writer()
+                            .write(deflated.toByteArray());
+                }
+                Steps.until(() -> evicted >= 50, "too few were evicted");
+            });
+        }
+
+        private static void receiveAll(MessageStream<Object, Object> stream) {
+            try {
+                while (stream.receive() != null) {}
+            } catch (IOException cut) {
+                evicted++;
             }
         }
 
@@ -117,18 +171,7 @@ final class CodecMemoryTest {
             byte[] bytes = Steps.bytes(text);
             List<Socket> sockets = new ArrayList<>();
             Asyncio.run(() -> {
-                Server server = MessageStream.startServer(
-                        stream -> {
-                            try {
-                                while (stream.receive() != null) {}
-                            } catch (IOException cut) {
-                                evicted++;
-                            }
-                        },
-                        "127.0.0.1",
-                        0,
-                        Object.class,
-                        codecs);
+                Server server = MessageStream.startServer(Scenes::receiveAll, "127.0.0.1", 0, Object.class, codecs);
                 toThread(() -> {
                     while (sockets.size() < clients) {
                         sockets.add(new Socket("127.0.0.1", server.port()));

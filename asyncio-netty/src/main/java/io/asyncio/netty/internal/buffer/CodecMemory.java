@@ -26,11 +26,12 @@ import org.jspecify.annotations.Nullable;
  * tell. Netty offers no way to them but their fields, and those that are out of reach, as on the module path, are missed.
  */
 public final class CodecMemory {
-    /** Less input than this cannot make the decoders hold much more, and is not worth a look. */
-    private static final int WORTH_A_LOOK = 4 * 1024;
-
     /** Nothing tells of a change to the pipeline, so it is gone through again after this much. */
     private static final int WORTH_A_SEARCH = 32 * 1024;
+
+    private static final long SMALLEST_REGION = 1 << 20;
+    private static final long LARGEST_REGION =
+            Math.max(SMALLEST_REGION, Runtime.getRuntime().maxMemory() / 1024);
 
     /** Those that may hold a buffer that changes, or the decoder within a codec. */
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
@@ -60,23 +61,22 @@ public final class CodecMemory {
     }
 
     private final List<Place> places = new ArrayList<>();
-    private long sinceLook;
     private long sinceSearch = WORTH_A_SEARCH;
 
-    /** A read may have left this much {@code memory} in {@code pipeline}. Returns what its decoders hold, which was {@code before}. */
-    public long afterRead(ChannelPipeline pipeline, long memory, long before) {
-        sinceLook += memory;
-        sinceSearch += memory;
-        if (before == 0 && sinceLook < WORTH_A_LOOK) {
-            return 0;
-        }
-        if (sinceSearch >= WORTH_A_SEARCH) {
+    /**
+     * Returns what the decoders hold after {@code size} more bytes. No read is too short to matter, since a decoder may
+     * inflate it. One that leaves no message, and nothing in the known decoders, may have met a new one.
+     */
+    public long afterRead(ChannelPipeline pipeline, long size, boolean noMessage) {
+        sinceSearch += size;
+        long held = held();
+        if (sinceSearch >= WORTH_A_SEARCH || (noMessage && held == 0)) {
             sinceSearch = 0;
             places.clear();
             pipeline.forEach(entry -> search(entry.getValue()));
+            held = held();
         }
-        sinceLook = 0;
-        return held();
+        return held;
     }
 
     /** Between reads, once no more input will come: frees what it can of that memory, and returns the rest. */
@@ -120,16 +120,24 @@ public final class CodecMemory {
     @SuppressWarnings("ReferenceEquality") // Equal bytes are not the same memory.
     private static long pinnedBy(ByteBuf buffer) {
         if (!(buffer instanceof CompositeByteBuf composite)) {
-            return rootOf(buffer).capacity();
+            return memoryOf(rootOf(buffer));
         }
         long pinned = 0;
         ByteBuf previous = null;
         for (int i = 0; i < composite.numComponents(); i++) {
             ByteBuf root = rootOf(composite.internalComponent(i));
-            pinned += root == previous ? 0 : root.capacity();
+            pinned += root == previous ? 0 : memoryOf(root);
             previous = root;
         }
         return pinned;
+    }
+
+    /** G1 gives a large array whole regions, and one of Netty's round sizes just overflows into another. */
+    private static long memoryOf(ByteBuf root) {
+        int capacity = root.capacity();
+        return root.isDirect() || capacity < SMALLEST_REGION / 2
+                ? capacity
+                : capacity + Math.min(capacity, LARGEST_REGION);
     }
 
     private static ByteBuf rootOf(ByteBuf buffer) {

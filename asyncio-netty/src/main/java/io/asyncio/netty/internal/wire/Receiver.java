@@ -69,7 +69,7 @@ final class Receiver extends ChannelDuplexHandler {
 
     private Input input = Input.OPEN;
 
-    private @Nullable CodecMemory codecs;
+    private @Nullable CodecMemory codecMemory;
     private long heldByCodecs;
 
     /** What the next message may have been made of, since its own size is often unknown. */
@@ -160,13 +160,16 @@ final class Receiver extends ChannelDuplexHandler {
             input = before == Input.CUT ? before : input;
             pipeline.remove(marker);
         }
+        codecMemory = null;
+        if (!earlyInput.isEmpty()) {
+            countCodecs(0, false);
+        }
     }
 
     /** From the head of the pipeline: passes what the channel has read on to the codecs. */
     void decode(ChannelHandlerContext head, Object raw) {
         long size = sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
-        int holders = ReferenceCountUtil.refCnt(raw);
         bytesRead += size;
         gathered = heldByCodecs + capacity;
         decoding = true;
@@ -175,11 +178,13 @@ final class Receiver extends ChannelDuplexHandler {
         } finally {
             decoding = false;
         }
+        countCodecs(size, gathered > 0);
+    }
+
+    private void countCodecs(long read, boolean noMessage) {
         long before = heldByCodecs;
-        codecs = codecs != null ? codecs : new CodecMemory();
-        // Of a buffer that was let go, only a copy of its bytes can have stayed.
-        long mayHaveStayed = ReferenceCountUtil.refCnt(raw) < holders ? size : capacity;
-        heldByCodecs = codecs.afterRead(head.pipeline(), mayHaveStayed, before);
+        codecMemory = codecMemory != null ? codecMemory : new CodecMemory();
+        heldByCodecs = codecMemory.afterRead(ctx.pipeline(), read, noMessage);
         if (before + heldByCodecs > 0) {
             events.progressed();
         }
