@@ -132,7 +132,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         } else if (isCancelled()) {
             resultRefused();
         } else {
-            transport.useTlsMarks();
+            transport.adaptToTls();
             complete(transport);
             transport.setInterlude(null);
         }

@@ -51,6 +51,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     StreamTransport laterWriter;
 
     private @Nullable TaskThread lastWriter;
+    private boolean underTls;
     private boolean lostInSending;
     private @Nullable Timer lastInputTimer;
     private @Nullable Interlude interlude;
@@ -75,7 +76,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     /** On the loop's thread: calls {@code connectionMade}. Input waits for {@link #startReading}. */
     public void open(Protocol first) {
         if (wire.sslSession() != null) {
-            useTlsMarks();
+            adaptToTls();
         }
         open(first, target -> target.connectionMade(this));
     }
@@ -90,7 +91,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     @Override
     public void write(byte[] data, int offset, int length) {
         Objects.checkFromIndexSize(offset, length, data.length);
-        if (length >= LARGE_WRITE || wire.keepsBoundaries()) {
+        if (isLarge(length) || wire.keepsBoundaries()) {
             write(ByteBuffer.wrap(data, offset, length));
         } else if (admitWrite(length)) {
             outbound.add(data, offset, length);
@@ -106,7 +107,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             if (wire.keepsBoundaries()) {
                 outbound.add(new Outbox.Frame(Chunk.bytesOf(data)));
                 written += length;
-            } else if (length < LARGE_WRITE || !outbound.isEmpty() || wire.inFlight() > 0) {
+            } else if (!isLarge(length) || !outbound.isEmpty() || wire.inFlight() > 0) {
                 enqueue(data);
             } else {
                 sendAtOnce(data);
@@ -114,6 +115,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             afterWrite();
         }
         data.position(data.limit());
+    }
+
+    /** A TLS record's worth is not, so that the replies to the records of one read leave together. */
+    private boolean isLarge(int length) {
+        return underTls ? length > LARGE_WRITE : length >= LARGE_WRITE;
     }
 
     /** Queues output that only this transport's wire understands. It is discarded if it cannot be queued. */
@@ -361,7 +367,8 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     /** Marks that the user chose stay. */
-    void useTlsMarks() {
+    void adaptToTls() {
+        underTls = true;
         if (writeBufferLimits().equals(WriteBufferLimits.DEFAULT)) {
             setWriteBufferLimits(WriteBufferLimits.TLS);
         }

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelPipeline;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.ssl.ReferenceCountedOpenSslEngine;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.util.List;
@@ -26,6 +27,8 @@ final class ChannelTls {
      */
     static final int RECORD = 16_000;
 
+    private static final int FULL_RECORD = 16 * 1024;
+
     private final ChannelHandlerContext ctx;
 
     /** Kept, for a closed channel loses its pipeline. */
@@ -35,6 +38,11 @@ final class ChannelTls {
 
     ChannelTls(ChannelHandlerContext ctx) {
         this.ctx = ctx;
+    }
+
+    /** OpenSSL fills its records, so a write of a round size needs no short one at its end. */
+    static int recordOf(SslHandler tls) {
+        return tls.engine() instanceof ReferenceCountedOpenSslEngine ? FULL_RECORD : RECORD;
     }
 
     private @Nullable SslHandler handler() {
@@ -105,7 +113,7 @@ final class ChannelTls {
         }
         SslHandler tls = new SslHandler(engine);
         tls.setHandshakeTimeoutMillis(0);
-        tls.setWrapDataSize(RECORD);
+        tls.setWrapDataSize(recordOf(tls));
         known = tls;
         this.raggedEof = raggedEof;
         HandshakeWatcher watcher = new HandshakeWatcher(closer, tls, done);

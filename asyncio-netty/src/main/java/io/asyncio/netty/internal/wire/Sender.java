@@ -265,9 +265,8 @@ final class Sender {
 
     /** TLS tells of no progress within a message, and a slow peer must not seem to have stalled. */
     private int largestPiece(long waiting) {
-        return waiting > ChannelTls.RECORD && pipeline.get(SslHandler.class) != null
-                ? ChannelTls.RECORD
-                : Wire.MAX_CHUNK;
+        SslHandler tls = waiting > ChannelTls.RECORD ? pipeline.get(SslHandler.class) : null;
+        return tls != null ? ChannelTls.recordOf(tls) : Wire.MAX_CHUNK;
     }
 
     /** A foreign handler on the way might keep the buffer, or expect it to be its own. */
