@@ -12,15 +12,18 @@ import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.tls.TlsKit;
+import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.SimpleChannelInboundHandler;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.codec.LineBasedFrameDecoder;
+import io.netty.handler.codec.bytes.ByteArrayDecoder;
 import io.netty.handler.codec.compression.JdkZlibDecoder;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
@@ -47,6 +50,8 @@ final class CodecMemoryTest {
                 "partialBodies",
                 "partialInflated",
                 "partialInflatedTls",
+                "unreceivedArrays",
+                "unreceivedSlices",
                 "lingering",
                 "heartbeats"
             })
@@ -62,11 +67,13 @@ final class CodecMemoryTest {
                             .filter(line -> line.contains("OutOf"))
                             .findFirst()
                             .orElse(""));
-            assertEquals(scene.startsWith("partial"), output.contains("without progress"));
+            assertEquals(!List.of("lingering", "heartbeats").contains(scene), output.contains("without progress"));
         }
     }
 
     static final class Scenes {
+        private static final int INFLATED = 530_000;
+
         private static int heartbeats;
         private static int evicted;
 
@@ -79,11 +86,8 @@ final class CodecMemoryTest {
             switch (arguments[0]) {
                 case "partialFrames" ->
                     flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
-                case "partialInflated" -> inflateParts(ServerOptions.DEFAULT, ConnectOptions.DEFAULT);
-                case "partialInflatedTls" ->
-                    inflateParts(
-                            ServerOptions.DEFAULT.withTls(TlsKit.SERVER),
-                            ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT));
+                case "partialInflated", "partialInflatedTls", "unreceivedArrays", "unreceivedSlices" ->
+                    inflate(arguments[0]);
                 case "lingering" -> closeOnPartialFrames(1200, line);
                 case "partialBodies" ->
                     flood(
@@ -106,35 +110,39 @@ final class CodecMemoryTest {
             }
         }
 
-        /** Each client sends a few hundred bytes, which inflate to half of a large frame. */
-        private static void inflateParts(ServerOptions serving, ConnectOptions connecting) throws Exception {
+        /** Each client sends a few hundred bytes, which inflate to a large frame or a part of one. */
+        private static void inflate(String scene) throws Exception {
+            boolean tls = scene.endsWith("Tls");
+            int frame = INFLATED - Integer.BYTES + (scene.startsWith("partial") ? 1 : 0);
+            ServerOptions serving = tls ? ServerOptions.DEFAULT.withTls(TlsKit.SERVER) : ServerOptions.DEFAULT;
+            ConnectOptions connecting = tls ? ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT) : ConnectOptions.DEFAULT;
             ByteArrayOutputStream deflated = new ByteArrayOutputStream();
             OutputStream deflating = new DeflaterOutputStream(deflated, true);
-            deflating.write(ByteBuffer.allocate(400_000).putInt(800_000).array());
+            deflating.write(ByteBuffer.allocate(INFLATED).putInt(frame).array());
             deflating.flush();
             Asyncio.run(() -> {
                 var protocols = MessageStream.protocols(
-                        Scenes::receiveAll,
+                        stream -> sleep(Duration.ofHours(1)),
                         Object.class,
-                        () -> List.of(new JdkZlibDecoder(1 << 20), new LengthFieldBasedFrameDecoder(1 << 20, 0, 4)));
+                        () -> List.of(
+                                new JdkZlibDecoder(1 << 20),
+                                new LengthFieldBasedFrameDecoder(1 << 20, 0, 4),
+                                scene.endsWith("Arrays")
+                                        ? new ByteArrayDecoder()
+                                        : new ChannelInboundHandlerAdapter()));
                 Server server = Asyncio.getRunningLoop()
                         .createServer(protocols, "127.0.0.1", 0, serving)
                         .await();
-                for (int i = 0; i < 200; i++) {
-                    Streams.openConnection("127.0.0.1", server.port(), connecting)
-                            .writer()
-                            .write(deflated.toByteArray());
+                List<StreamWriter> clients = new ArrayList<>();
+                while (clients.size() < 200) {
+                    StreamWriter client = Streams.openConnection("127.0.0.1", server.port(), connecting)
+                            .writer();
+                    client.write(deflated.toByteArray());
+                    clients.add(client);
                 }
-                Steps.until(() -> evicted >= 50, "too few were evicted");
+                Steps.until(
+                        () -> clients.stream().filter(StreamWriter::isClosing).count() >= 100, "too few were evicted");
             });
-        }
-
-        private static void receiveAll(MessageStream<Object, Object> stream) {
-            try {
-                while (stream.receive() != null) {}
-            } catch (IOException cut) {
-                evicted++;
-            }
         }
 
         /** Each connection is closed with a part of a frame in its decoder, and its client never closes. */
@@ -171,7 +179,18 @@ final class CodecMemoryTest {
             byte[] bytes = Steps.bytes(text);
             List<Socket> sockets = new ArrayList<>();
             Asyncio.run(() -> {
-                Server server = MessageStream.startServer(Scenes::receiveAll, "127.0.0.1", 0, Object.class, codecs);
+                Server server = MessageStream.startServer(
+                        stream -> {
+                            try {
+                                while (stream.receive() != null) {}
+                            } catch (IOException cut) {
+                                evicted++;
+                            }
+                        },
+                        "127.0.0.1",
+                        0,
+                        Object.class,
+                        codecs);
                 toThread(() -> {
                     while (sockets.size() < clients) {
                         sockets.add(new Socket("127.0.0.1", server.port()));

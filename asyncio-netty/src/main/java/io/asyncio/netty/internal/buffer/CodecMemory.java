@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
-import io.netty.buffer.CompositeByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelPipeline;
@@ -28,10 +27,6 @@ import org.jspecify.annotations.Nullable;
 public final class CodecMemory {
     /** Nothing tells of a change to the pipeline, so it is gone through again after this much. */
     private static final int WORTH_A_SEARCH = 32 * 1024;
-
-    private static final long SMALLEST_REGION = 1 << 20;
-    private static final long LARGEST_REGION =
-            Math.max(SMALLEST_REGION, Runtime.getRuntime().maxMemory() / 1024);
 
     /** Those that may hold a buffer that changes, or the decoder within a codec. */
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
@@ -109,39 +104,11 @@ public final class CodecMemory {
         for (Place place : places) {
             Object value = read(place.decoder, place.field);
             if (ReferenceCountUtil.refCnt(value) > 0) {
-                held += pinnedBy(
+                held += Footprints.pinnedBy(
                         value instanceof ByteBufHolder holder ? holder.content() : (ByteBuf) requireNonNull(value));
             }
         }
         return held;
-    }
-
-    /** A slice keeps the whole of the buffer that it is cut from. */
-    @SuppressWarnings("ReferenceEquality") // Equal bytes are not the same memory.
-    private static long pinnedBy(ByteBuf buffer) {
-        if (!(buffer instanceof CompositeByteBuf composite)) {
-            return memoryOf(rootOf(buffer));
-        }
-        long pinned = 0;
-        ByteBuf previous = null;
-        for (int i = 0; i < composite.numComponents(); i++) {
-            ByteBuf root = rootOf(composite.internalComponent(i));
-            pinned += root == previous ? 0 : memoryOf(root);
-            previous = root;
-        }
-        return pinned;
-    }
-
-    /** G1 gives a large array whole regions, and one of Netty's round sizes just overflows into another. */
-    private static long memoryOf(ByteBuf root) {
-        int capacity = root.capacity();
-        return root.isDirect() || capacity < SMALLEST_REGION / 2
-                ? capacity
-                : capacity + Math.min(capacity, LARGEST_REGION);
-    }
-
-    private static ByteBuf rootOf(ByteBuf buffer) {
-        return buffer.unwrap() == null ? buffer : rootOf(buffer.unwrap());
     }
 
     private void search(@Nullable Object handler) {

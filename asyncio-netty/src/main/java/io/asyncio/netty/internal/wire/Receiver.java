@@ -8,12 +8,12 @@ import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.buffer.CodecMemory;
+import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandler;
@@ -168,7 +168,7 @@ final class Receiver extends ChannelDuplexHandler {
 
     /** From the head of the pipeline: passes what the channel has read on to the codecs. */
     void decode(ChannelHandlerContext head, Object raw) {
-        long size = sizeOf(raw);
+        long size = Footprints.sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
         bytesRead += size;
         gathered = heldByCodecs + capacity;
@@ -196,11 +196,6 @@ final class Receiver extends ChannelDuplexHandler {
 
     long bytesRead() {
         return bytesRead;
-    }
-
-    private static long sizeOf(Object message) {
-        Object content = message instanceof ByteBufHolder holder && holder.refCnt() > 0 ? holder.content() : message;
-        return content instanceof ByteBuf bytes ? bytes.readableBytes() : 0;
     }
 
     void setReading(boolean asked) {
@@ -261,14 +256,16 @@ final class Receiver extends ChannelDuplexHandler {
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
-        long footprint = Math.max(gathered, eventTaker == null ? 0 : sizeOf(message));
+        long buffers = gathered;
         long madeOf = Math.min(gathered, bytesRead - bytesReadAtMessage);
         gathered = 0;
         bytesReadAtMessage = bytesRead;
         dataReceived = true;
         if (eventTaker != null && input != Input.CUT) {
-            long size = Math.max(madeOf, sizeOf(message));
-            events.received(new Message(message, size, footprint, ReferenceCountUtil::safeRelease), false);
+            long size = Footprints.sizeOf(message);
+            long footprint = Math.max(buffers, Footprints.ofMessage(message, size));
+            events.received(
+                    new Message(message, Math.max(madeOf, size), footprint, ReferenceCountUtil::safeRelease), false);
             return;
         }
         try {
