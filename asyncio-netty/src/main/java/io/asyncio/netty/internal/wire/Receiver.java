@@ -170,6 +170,7 @@ final class Receiver extends ChannelDuplexHandler {
     void decode(ChannelHandlerContext head, Object raw) {
         long size = Footprints.sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
+        int holders = ReferenceCountUtil.refCnt(raw);
         bytesRead += size;
         gathered = heldByCodecs + capacity;
         decoding = true;
@@ -178,7 +179,10 @@ final class Receiver extends ChannelDuplexHandler {
         } finally {
             decoding = false;
         }
-        countCodecs(size, gathered > 0);
+        // Our own TLS lets a buffer go only when it has decrypted all of it.
+        if (heldByCodecs > 0 || takesMessages() || !decryptsInput() || ReferenceCountUtil.refCnt(raw) >= holders) {
+            countCodecs(size, gathered > 0);
+        }
     }
 
     private void countCodecs(long read, boolean noMessage) {
