@@ -127,6 +127,7 @@ def tls(settings: Settings) -> None:
     contenders = beside_netty(settings, "nio", ["protocol"], "tls", ("JDK", cert, key), "JDK")
     contenders += beside_netty(settings, "nio", ["protocol"], "tls", ("OPENSSL", cert, key), "BoringSSL")
     compare(settings.warmed_longer(), "TLS echo, 1 KiB", echo_load("tls", 1024), contenders)
+    compare(settings, "TLS echo, 100 KiB", echo_load("tls", 100 * 1024), contenders)
 
 
 def udp(settings: Settings) -> None:
