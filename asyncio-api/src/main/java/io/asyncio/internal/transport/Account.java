@@ -93,6 +93,11 @@ final class Account extends Turns.Reader {
         return mustWait ? Pause.UNTIL_ITS_TURN : Pause.NONE;
     }
 
+    /** From any thread: it need not wait for its next tick. */
+    void takeTurn() {
+        scheduler.submit(Job.of(transport::syncSoon));
+    }
+
     /** Returns whether there has been any. Waiting for a turn is not the peer's fault, and counts too. */
     private boolean noteProgress() {
         long now = transport.progress();

@@ -87,7 +87,9 @@ public final class MemoryBudget {
             EXEMPT.addAndGet(to - from);
         } else if (to == 0) {
             CANDIDATES.remove(account);
-            TURNS.leave(account);
+            if (TURNS.leave(account, System.nanoTime()) instanceof Account waiter) {
+                waiter.takeTurn();
+            }
         } else if (from == 0) {
             CANDIDATES.add(account);
         }

@@ -366,7 +366,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         syncSoon();
     }
 
-    /** Marks that the user chose stay. */
+    /** It raises the water marks, unless the user has chosen them. */
     void adaptToTls() {
         underTls = true;
         if (writeBufferLimits().equals(WriteBufferLimits.DEFAULT)) {

@@ -17,9 +17,6 @@ final class Turns {
         volatile long progress;
 
         private long waitingSince;
-
-        /** It waited, and was let go to show whether it has input. */
-        private boolean onTrial;
     }
 
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
@@ -44,9 +41,7 @@ final class Turns {
             // A silent peer costs nothing more, and needs no turn.
             return false;
         }
-        boolean hasWaited = isWaiting || reader.onTrial;
-        reader.onTrial = false;
-        reader.waitingSince = hasWaited ? reader.waitingSince : now;
+        reader.waitingSince = isWaiting ? reader.waitingSince : now;
         if (next == null || now - nextAskedAt > SHORTEST || reader.waitingSince - next.waitingSince <= 0) {
             next = reader;
             nextAskedAt = now;
@@ -54,16 +49,11 @@ final class Turns {
         if (holder == null || now - holder.movedAt > SILENCE) {
             // A vacant turn goes to the first of those waiting that turns out to have input.
             holder = null;
-            if (!hasWaited && reader != next) {
-                return true;
-            }
-            leave(reader);
-            reader.onTrial = isWaiting;
+            next = next == reader ? null : next;
             if (!isWaiting) {
                 begin(reader, now);
             }
         } else if (reader == next && isOver(holder, now)) {
-            next = null;
             begin(reader, now);
         }
         return holder != null && holder != reader;
@@ -71,6 +61,7 @@ final class Turns {
 
     private void begin(Reader reader, long now) {
         holder = reader;
+        next = next == reader ? null : next;
         turnBegan = now;
         progressBeforeTurn = reader.progress;
     }
@@ -79,8 +70,17 @@ final class Turns {
         return now - turnBegan >= (current.progress - progressBeforeTurn < TRICKLE ? SHORTEST : LONGEST);
     }
 
-    synchronized void leave(Reader reader) {
-        holder = holder == reader ? null : holder;
+    /** If {@code reader} has the turn, passes it to the longest waiter, and returns that one. */
+    synchronized @Nullable Reader leave(Reader reader, long now) {
         next = next == reader ? null : next;
+        if (holder != reader) {
+            return null;
+        }
+        holder = null;
+        if (next != null && now - nextAskedAt <= SHORTEST) {
+            next.movedAt = now;
+            begin(next, now);
+        }
+        return holder;
     }
 }

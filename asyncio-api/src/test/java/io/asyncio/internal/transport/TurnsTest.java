@@ -2,6 +2,7 @@ package io.asyncio.internal.transport;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
@@ -69,7 +70,7 @@ final class TurnsTest {
     }
 
     @Test
-    void aVacantTurnGoesToAWaiterBeforeANewcomer() {
+    void aFinishedTurnPassesToAWaiterBeforeTheNextRequest() {
         Turns turns = new Turns();
         Turns.Reader busy = new Turns.Reader();
         Turns.Reader waiter = new Turns.Reader();
@@ -77,10 +78,10 @@ final class TurnsTest {
         waiter.movedAt = 0;
         assertFalse(turns.mustWait(busy, false, 1));
         assertTrue(turns.mustWait(waiter, false, 2));
-        turns.leave(busy);
+        assertSame(waiter, turns.leave(busy, 3));
         assertTrue(turns.mustWait(busy, false, 3), "with its next request");
         assertFalse(turns.mustWait(waiter, true, 4));
-        assertFalse(turns.mustWait(waiter, false, 5), "with input");
-        assertTrue(turns.mustWait(busy, true, 6));
+        assertTrue(turns.mustWait(busy, true, 5));
+        assertSame(busy, turns.leave(waiter, 6));
     }
 }
