@@ -57,7 +57,9 @@ final class CodecMemoryTest {
             })
     @Tag("B1")
     void aSmallHeapSurvives(String scene) throws Exception {
-        try (ChildJvm child = ChildJvm.start(List.of("-Xmx48m"), Scenes.class, scene)) {
+        // With TLS, the scene takes 24 MB beside what the budget covers, since its clients share the JVM.
+        String heap = scene.endsWith("Tls") ? "-Xmx96m" : "-Xmx48m";
+        try (ChildJvm child = ChildJvm.start(List.of(heap), Scenes.class, scene)) {
             int code = child.awaitExit();
             String output = child.output();
             assertEquals(0, code, output.substring(Math.max(0, output.length() - 4000)));
