@@ -16,7 +16,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.Semaphore;
-import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,8 +38,8 @@ public final class ChannelPoller {
 
     private final Semaphore turns = new Semaphore(1);
 
-    /** Held by the loop to keep the thread from going back into its select. */
-    private final ReentrantLock gate = new ReentrantLock();
+    /** Held by the loop to keep the thread from going back into its select. A task can safely wait for a monitor. */
+    private final Object gate = new Object();
 
     private final Thread thread;
 
@@ -129,19 +128,18 @@ public final class ChannelPoller {
     }
 
     private List<SelectionKey> selectNow() {
-        gate.lock();
-        try {
+        synchronized (gate) {
             hasCancelledKeys = false;
             endSelect();
             List<SelectionKey> ready = new ArrayList<>();
-            selector.selectNow(ready::add);
+            try {
+                selector.selectNow(ready::add);
+            } catch (IOException failure) {
+                throw new UncheckedIOException(failure);
+            }
             // That may have used up a wake-up which the thread, on its way into a select, still needs.
             endSelect();
             return ready;
-        } catch (IOException failure) {
-            throw new UncheckedIOException(failure);
-        } finally {
-            gate.unlock();
         }
     }
 
@@ -184,13 +182,15 @@ public final class ChannelPoller {
         }
     }
 
-    private void awaitEvent() throws IOException, InterruptedException {
+    /** Closing the selector ends it. */
+    private void awaitEvent() throws IOException {
         while (true) {
-            gate.lockInterruptibly();
-            gate.unlock();
-            if (hasMuted
-                    || hasLostKeys()
-                    || selector.select(key -> {}, expectedKeys == 0 ? 0 : CLOSE_CHECK_MILLIS) > 0) {
+            synchronized (gate) {
+                if (hasMuted || hasLostKeys()) {
+                    return;
+                }
+            }
+            if (selector.select(key -> {}, expectedKeys == 0 ? 0 : CLOSE_CHECK_MILLIS) > 0) {
                 return;
             }
         }

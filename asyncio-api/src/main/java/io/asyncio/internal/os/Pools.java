@@ -1,6 +1,7 @@
 package io.asyncio.internal.os;
 
 import io.asyncio.internal.log.Shortage;
+import io.asyncio.internal.scheduler.TaskThread;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -29,8 +30,7 @@ public final class Pools {
     /** A pool of daemon threads that start as work comes and end when idle. Further work queues. */
     public static ExecutorService upTo(int threads, String name) {
         AtomicInteger serials = new AtomicInteger();
-        ThreadPoolExecutor pool =
-                new ThreadPoolExecutor(threads, threads, 60, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        ThreadPoolExecutor pool = new Pool(threads);
         Runnable replace = pool::prestartCoreThread;
         pool.setThreadFactory(worker -> newThread(name + "-" + serials.incrementAndGet(), () -> {
             try {
@@ -42,5 +42,21 @@ public final class Pools {
         }));
         pool.allowCoreThreadTimeOut(true);
         return pool;
+    }
+
+    private static final class Pool extends ThreadPoolExecutor {
+        Pool(int threads) {
+            super(threads, threads, 60, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        }
+
+        @Override
+        public void execute(Runnable work) {
+            TaskThread.runTakingLocks(() -> super.execute(work));
+        }
+
+        @Override
+        public void shutdown() {
+            TaskThread.runTakingLocks(super::shutdown);
+        }
     }
 }

@@ -7,7 +7,7 @@ import java.io.OutputStream;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to an {@link OutputStream}. A piece is in flight until it is written and flushed. */
@@ -17,7 +17,9 @@ public final class WritePipeWire extends PipeWire {
     /** After an abort, the last piece gets this long to go out. */
     private static final long LAST_WRITE_MILLIS = 250;
 
-    private final BlockingQueue<ByteBuffer> pieces = new LinkedBlockingQueue<>();
+    /** Adding to this kind takes no lock, which a task could not safely wait for. */
+    private final BlockingQueue<ByteBuffer> pieces = new LinkedTransferQueue<>();
+
     private Runnable unblock = () -> {};
 
     /** Unlike a new one, it is in the CPU's cache. An idle pipe leaves it to the collector. */

@@ -6,7 +6,7 @@ import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Shortage;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +18,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class OwnedDriver implements Driver {
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
-    private final BlockingQueue<Errand> errands = new LinkedBlockingQueue<>();
+    /** Adding to this kind takes no lock, which a virtual thread could not safely wait for. */
+    private final BlockingQueue<Errand> errands = new LinkedTransferQueue<>();
+
     private final Thread thread;
     private final @Nullable CarrierTurns turns;
 

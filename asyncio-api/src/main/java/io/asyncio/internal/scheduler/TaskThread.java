@@ -3,6 +3,7 @@ package io.asyncio.internal.scheduler;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.jvm.Mounting;
+import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.log.StepTimer;
@@ -91,6 +92,19 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
         }
         task.suspendingCalls++;
         return task;
+    }
+
+    /**
+     * Runs {@code work}, which may wait for a JDK lock, on a thread that can do so safely. Before JDK 24, a virtual
+     * thread that has no memory to park stays in the lock's queue, and nobody behind it is ever woken.
+     */
+    public static void runTakingLocks(Runnable work) {
+        TaskThread task = Mounting.MONITORS_PIN ? current() : null;
+        if (task != null && VirtualThreads.isVirtual(Thread.currentThread())) {
+            task.runOnLoop(work);
+        } else {
+            work.run();
+        }
     }
 
     public final Body body() {
