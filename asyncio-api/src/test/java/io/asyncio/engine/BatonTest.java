@@ -14,6 +14,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Action;
 import io.asyncio.Awaitable;
+import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import io.asyncio.Task;
 import io.asyncio.TaskOptions;
@@ -25,6 +26,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
@@ -186,6 +188,22 @@ final class BatonTest {
             assertFalse(other.result());
             assertEquals(List.of("callback false"), events);
         });
+    }
+
+    @Test
+    void anInterruptFlagThatACallbackLeavesDoesNotReachTheNextRun() throws Exception {
+        try (EventLoop loop = new VirtualLoop()) {
+            // Whether the next run is waiting already is a race.
+            for (int run = 0; run < 100; run++) {
+                loop.callSoon(() -> {
+                    events.add("interrupted: " + Thread.interrupted());
+                    Thread.currentThread().interrupt();
+                    loop.stop();
+                });
+                loop.runForever();
+            }
+        }
+        assertEquals(Set.of("interrupted: false"), Set.copyOf(events));
     }
 
     @Test

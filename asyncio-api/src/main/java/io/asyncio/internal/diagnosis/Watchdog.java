@@ -54,7 +54,9 @@ public final class Watchdog {
         scheduler.resources().atClose(() -> dismissIfIdle(scheduler));
         scheduler.start();
         needed = true;
-        LOOPS_OPENED.incrementAndGet();
+        if (LOOPS_OPENED.incrementAndGet() == 1) {
+            rehearse();
+        }
         if (thread == null || !thread.isAlive()) {
             Map<Scheduler, Watch> watches = new WeakHashMap<>();
             thread = Pools.startThread("asyncio-watchdog", () -> patrol(watches));
@@ -76,19 +78,18 @@ public final class Watchdog {
         }
     }
 
-    /** A class that first fails to initialise for lack of memory is lost for good. */
-    private static void loadWhatReportsNeed() {
+    /** Before the user's code runs, since a class that fails to initialise for lack of memory is lost for good. */
+    private static void rehearse() {
         try {
             Shortage.hasRoom();
-            Log.catchUp();
             Frames.usersLine();
+            inspectAll(new WeakHashMap<>());
         } catch (OutOfMemoryError tooLate) {
             // The loops must be watched all the same.
         }
     }
 
     private static void patrol(Map<Scheduler, Watch> watches) {
-        loadWhatReportsNeed();
         Companion started = null;
         boolean goesOn = true;
         for (long round = 1; goesOn; round++) {

@@ -182,9 +182,8 @@ public final class ChannelPoller {
         }
     }
 
-    /** Closing the selector ends it. */
-    private void awaitEvent() throws IOException {
-        while (true) {
+    private void awaitEvent() throws IOException, InterruptedException {
+        while (!Thread.interrupted()) {
             synchronized (gate) {
                 if (hasMuted || hasLostKeys()) {
                     return;
@@ -194,5 +193,6 @@ public final class ChannelPoller {
                 return;
             }
         }
+        throw new InterruptedException();
     }
 }

@@ -190,7 +190,10 @@ public abstract class OwnedDriver implements Driver {
     private void serveErrands() {
         while (!released) {
             try {
-                errands.take().run();
+                Errand next = errands.take();
+                // On JDK 17, take leaves the flag set if an errand is waiting.
+                Thread.interrupted();
+                next.run();
             } catch (InterruptedException | OutOfMemoryError e) {
                 // Left behind by a callback, or passing. Only finish ends this thread.
             }

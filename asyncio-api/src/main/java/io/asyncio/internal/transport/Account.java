@@ -94,7 +94,7 @@ final class Account extends Turns.Reader {
     }
 
     /** From any thread: it need not wait for its next tick. */
-    void takeTurn() {
+    private void takeTurn() {
         scheduler.submit(Job.of(transport::syncSoon));
     }
 
@@ -116,6 +116,9 @@ final class Account extends Turns.Reader {
                 if (!writtenOff) {
                     MemoryBudget.change(this, bytes, held);
                     bytes = held;
+                    if (held == 0 && MemoryBudget.TURNS.leave(this, System.nanoTime()) instanceof Account waiter) {
+                        waiter.takeTurn();
+                    }
                 }
             }
         }

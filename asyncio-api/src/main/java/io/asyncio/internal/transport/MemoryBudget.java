@@ -80,19 +80,16 @@ public final class MemoryBudget {
         STANDING.addAndGet(-cost);
     }
 
-    /** Under the account's lock. */
+    /** Under the account's lock. If it fails for lack of memory, the total is as it was. */
     static void change(Account account, long from, long to) {
-        TOTAL.addAndGet(to - from);
         if (account.isExempt()) {
             EXEMPT.addAndGet(to - from);
         } else if (to == 0) {
             CANDIDATES.remove(account);
-            if (TURNS.leave(account, System.nanoTime()) instanceof Account waiter) {
-                waiter.takeTurn();
-            }
         } else if (from == 0) {
             CANDIDATES.add(account);
         }
+        TOTAL.addAndGet(to - from);
     }
 
     /** Past the hard limit, cuts those that have gone longest without progress. {@code grown} has just grown. */

@@ -27,6 +27,10 @@ public final class AttachedDriver implements NettyDriver {
     private final Runnable wake = sparingHost(this::workAdded);
     private final Runnable ring = sparingHost(this::ring);
 
+    // The watchdog's, linked while there is memory.
+    private final Runnable nudge = sparingHost(this::turnAfresh);
+    private final Runnable bury = this::bury;
+
     /** An {@link EmbeddedChannel}'s loop has no thread: it claims every caller. We take the one that attached. */
     private final @Nullable Thread borrowedThread;
 
@@ -120,15 +124,21 @@ public final class AttachedDriver implements NettyDriver {
             return;
         }
         if (hasHostDied()) {
-            Thread closer = Pools.newThread("asyncio-heir", () -> endLoudly("its host has died", null));
+            Thread closer = Pools.newThread("asyncio-heir", bury);
             heir = closer;
             closer.start();
         } else if (overdue || scheduler.causeOfRuin() != null) {
-            execute(sparingHost(() -> {
-                clearAlarm();
-                turn();
-            }));
+            execute(nudge);
         }
+    }
+
+    private void bury() {
+        endLoudly("its host has died", null);
+    }
+
+    private void turnAfresh() {
+        clearAlarm();
+        turn();
     }
 
     /** A loop that runs out of memory as it shuts down never counts as terminated. */
