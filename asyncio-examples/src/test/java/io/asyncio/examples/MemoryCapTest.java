@@ -24,7 +24,13 @@ import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.SocketChannel;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 
 /** Each limit is met by a server with little memory, which refuses clearly and lives on. */
@@ -55,6 +61,12 @@ final class MemoryCapTest {
                 case "readAll" -> (reader, writer) -> reader.readAll();
                 case "readLine" -> (reader, writer) -> reader.readLine();
                 case "readExactly" -> (reader, writer) -> reader.readExactly(Integer.MAX_VALUE);
+                case "frames" ->
+                    (reader, writer) -> {
+                        while (reader.readFrame(4, 1 << 20) != null) {
+                            writer.writeByte(1);
+                        }
+                    };
                 case "neverDrains" ->
                     (reader, writer) -> {
                         for (int mebibytes = 0; mebibytes < 1000 && !writer.isClosing(); mebibytes++) {
@@ -88,6 +100,33 @@ final class MemoryCapTest {
             server.jvm().awaitOutput("-Dio.asyncio.outputBudget");
             assertEchoes(server);
             assertNoMemoryError(server);
+        }
+    }
+
+    @Test
+    void uploadsThatTogetherPassTheHardLimitWaitAndNoneIsReset() throws Exception {
+        byte[] frame = ByteBuffer.allocate(1_000_004).putInt(1_000_000).array();
+        int clients = 200;
+        ExecutorService threads = Executors.newFixedThreadPool(clients);
+        try (Serving server = serve("-Xmx256m", "frames")) {
+            Callable<Integer> upload = () -> {
+                try (Socket client = new Socket("127.0.0.1", server.port())) {
+                    client.setSoTimeout(30_000);
+                    int answers = 0;
+                    for (int i = 0; i < 10; i++) {
+                        client.getOutputStream().write(frame);
+                        answers += client.getInputStream().read();
+                    }
+                    return answers;
+                }
+            };
+            for (Future<Integer> answers : threads.invokeAll(Collections.nCopies(clients, upload))) {
+                assertEquals(10, answers.get());
+            }
+            assertNoMemoryError(server);
+        } finally {
+            threads.shutdown();
+            assertTrue(threads.awaitTermination(30, TimeUnit.SECONDS));
         }
     }
 

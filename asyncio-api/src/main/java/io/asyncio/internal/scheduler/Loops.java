@@ -18,6 +18,10 @@ public final class Loops {
         return OPEN.stream().map(WeakReference::get).filter(Objects::nonNull).toList();
     }
 
+    public static int count() {
+        return OPEN.size();
+    }
+
     public static @Nullable Scheduler find(Predicate<Scheduler> wanted) {
         for (WeakReference<Scheduler> entry : OPEN) {
             Scheduler scheduler = entry.get();

@@ -29,6 +29,7 @@ final class Account extends Turns.Reader {
     private volatile long bytes;
     private volatile boolean writtenOff;
     private Pause pause = Pause.NONE;
+    private boolean takesTurns;
     private long gauged;
     private long stalledSince;
     private @Nullable Timer tick;
@@ -68,6 +69,12 @@ final class Account extends Turns.Reader {
         pause = MemoryBudget.isExceeded() && !isExempt() && !transport.hasEnded()
                 ? pauseFor(unsent, input)
                 : Pause.NONE;
+        if (takesTurns && (input <= LARGE_INPUT || transport.hasEnded())) {
+            MemoryBudget.TURNS.leave(this, System.nanoTime());
+            takesTurns = false;
+        } else if (before == Pause.UNTIL_ITS_TURN && pause != before) {
+            MemoryBudget.TURNS.stopWaiting(this);
+        }
         if (pause != before) {
             watch(false);
         }
@@ -86,15 +93,16 @@ final class Account extends Turns.Reader {
         if (input <= LARGE_INPUT) {
             return Pause.NONE;
         }
-        if (!transport.isStarved()) {
+        if (writtenOff || !transport.isStarved()) {
             return Pause.UNTIL_DRAINED;
         }
+        takesTurns = true;
         boolean mustWait = MemoryBudget.TURNS.mustWait(this, pause == Pause.UNTIL_ITS_TURN, System.nanoTime());
         return mustWait ? Pause.UNTIL_ITS_TURN : Pause.NONE;
     }
 
-    /** From any thread: it need not wait for its next tick. */
-    private void takeTurn() {
+    @Override
+    void wake() {
         scheduler.submit(Job.of(transport::syncSoon));
     }
 
@@ -116,9 +124,6 @@ final class Account extends Turns.Reader {
                 if (!writtenOff) {
                     MemoryBudget.change(this, bytes, held);
                     bytes = held;
-                    if (held == 0 && MemoryBudget.TURNS.leave(this, System.nanoTime()) instanceof Account waiter) {
-                        waiter.takeTurn();
-                    }
                 }
             }
         }

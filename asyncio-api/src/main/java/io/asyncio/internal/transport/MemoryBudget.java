@@ -1,5 +1,6 @@
 package io.asyncio.internal.transport;
 
+import io.asyncio.internal.scheduler.Loops;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +22,8 @@ public final class MemoryBudget {
 
     private static final long TLS_COST = 24 * 1024;
     private static final long MOST_STANDING = HEAP / 8 * 5;
+
+    private static final long LEAST_BURST = 16 << 20;
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
@@ -46,6 +49,14 @@ public final class MemoryBudget {
     /** Whether a holder may keep more than it usually would, with no harm to the others. */
     public static boolean hasRoomToSpare() {
         return TOTAL.get() < LIMIT / 2;
+    }
+
+    /** How much one poll may read, since it reads from every connection before any of that is counted here. */
+    public static long burst() {
+        long total = TOTAL.get();
+        return total < LIMIT / 2
+                ? Math.max(LIMIT / 2, LEAST_BURST)
+                : (2 * LIMIT - total) / 4 / Math.max(1, Loops.count());
     }
 
     /** All that its victims ever held. */

@@ -1,5 +1,7 @@
 package io.asyncio.internal.transport;
 
+import java.util.LinkedHashSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -9,78 +11,79 @@ import org.jspecify.annotations.Nullable;
  */
 final class Turns {
     /** One that takes turns. */
-    static class Reader {
+    abstract static class Reader {
         /** When it last made progress, in real time so that the readers of all loops compare. */
         volatile long movedAt = System.nanoTime();
 
         /** Grows with each byte. */
         volatile long progress;
 
-        private long waitingSince;
+        /** From any thread: it should ask again, since its wait is over. */
+        abstract void wake();
     }
 
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
-    private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
 
+    /** A distant peer sends its backlog, and the rest only a round trip later. */
+    private static final long GAP = TimeUnit.MILLISECONDS.toNanos(200);
+
+    private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
     private static final long SHORTEST = TimeUnit.MILLISECONDS.toNanos(100);
 
     /** Only a turn that has brought less ends early. Each takes in a socket's backlog, so quick ones would fill the heap. */
     private static final long TRICKLE = 64 * 1024;
 
+    private final Set<Reader> waiters = new LinkedHashSet<>();
+
     private @Nullable Reader holder;
     private long turnBegan;
     private long progressBeforeTurn;
 
-    /** The one that has waited longest, for as long as it keeps asking. */
-    private @Nullable Reader next;
+    /** How many were woken for this turn. All but the holder get one read. */
+    private int woken;
 
-    private long nextAskedAt;
-
+    /** One that waits asks now and then, which is also what ends a turn that has had its time. */
     synchronized boolean mustWait(Reader reader, boolean isWaiting, long now) {
-        if (reader == holder || now - reader.movedAt > SILENCE) {
-            // A silent peer costs nothing more, and needs no turn.
+        // A silent peer costs nothing more, and needs no turn.
+        if (reader == holder || (isWaiting ? !waiters.contains(reader) : now - reader.movedAt > SILENCE)) {
             return false;
         }
-        reader.waitingSince = isWaiting ? reader.waitingSince : now;
-        if (next == null || now - nextAskedAt > SHORTEST || reader.waitingSince - next.waitingSince <= 0) {
-            next = reader;
-            nextAskedAt = now;
+        waiters.add(reader);
+        boolean trickles = holder == null || holder.progress - progressBeforeTurn < TRICKLE;
+        if (holder != null && now - holder.movedAt > (trickles ? SILENCE : GAP)) {
+            // Only a read shows who has input. One at a time would take too long, and all at once too much memory.
+            pass(2 * woken, now);
+        } else if (holder == null || now - turnBegan >= (trickles ? SHORTEST : LONGEST)) {
+            pass(1, now);
         }
-        if (holder == null || now - holder.movedAt > SILENCE) {
-            // A vacant turn goes to the first of those waiting that turns out to have input.
-            holder = null;
-            next = next == reader ? null : next;
-            if (!isWaiting) {
-                begin(reader, now);
-            }
-        } else if (reader == next && isOver(holder, now)) {
-            begin(reader, now);
-        }
-        return holder != null && holder != reader;
+        return waiters.contains(reader);
     }
 
-    private void begin(Reader reader, long now) {
-        holder = reader;
-        next = next == reader ? null : next;
-        turnBegan = now;
-        progressBeforeTurn = reader.progress;
+    synchronized void stopWaiting(Reader reader) {
+        waiters.remove(reader);
     }
 
-    private boolean isOver(Reader current, long now) {
-        return now - turnBegan >= (current.progress - progressBeforeTurn < TRICKLE ? SHORTEST : LONGEST);
-    }
-
-    /** If {@code reader} has the turn, passes it to the longest waiter, and returns that one. */
-    synchronized @Nullable Reader leave(Reader reader, long now) {
-        next = next == reader ? null : next;
-        if (holder != reader) {
-            return null;
+    /** It is no large reader any more. */
+    synchronized void leave(Reader reader, long now) {
+        waiters.remove(reader);
+        if (holder == reader) {
+            pass(1, now);
         }
+    }
+
+    /** Wakes the longest waiters, and gives the turn to the first of them. */
+    private void pass(int most, long now) {
         holder = null;
-        if (next != null && now - nextAskedAt <= SHORTEST) {
-            next.movedAt = now;
-            begin(next, now);
+        for (woken = 0; woken < most && !waiters.isEmpty(); woken++) {
+            Reader first = waiters.iterator().next();
+            waiters.remove(first);
+            if (holder == null) {
+                holder = first;
+                first.movedAt = now;
+                turnBegan = now;
+                progressBeforeTurn = first.progress;
+            }
+            first.wake();
         }
-        return holder;
     }
 }

@@ -1,87 +1,139 @@
 package io.asyncio.internal.transport;
 
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Turns are timed by the real clock, so this supplies the times itself. */
 final class TurnsTest {
     private static final int TICK_MILLIS = 50;
 
-    private record Turn(int reader, int began) {}
+    private final Turns turns = new Turns();
+    private final List<Woken> woken = new ArrayList<>();
+    private int millis;
 
-    /** All ask at every tick, at first in order and then the last first. */
-    private static List<Turn> turnsOfFour(int backlog, int bytesPerTick) {
-        Turns turns = new Turns();
-        List<Turns.Reader> readers = Stream.generate(Turns.Reader::new).limit(4).toList();
-        long[] received = new long[4];
-        boolean[] waiting = new boolean[4];
-        boolean[] fresh = new boolean[4];
-        List<Turn> begun = new ArrayList<>();
-        for (int time = 0; time <= 5000; time += TICK_MILLIS) {
-            long now = TimeUnit.MILLISECONDS.toNanos(time);
-            readers.forEach(reader -> reader.movedAt = now);
-            for (int place = 0; place < 4; place++) {
-                int index = time == 0 ? place : 3 - place;
-                Turns.Reader reader = readers.get(index);
-                boolean waited = waiting[index];
-                received[index] += waited ? 0 : bytesPerTick + (fresh[index] ? backlog : 0);
-                reader.progress = received[index];
-                waiting[index] = turns.mustWait(reader, waited, now + place);
-                fresh[index] = !waiting[index] && (waited || time == 0);
-                if (fresh[index]) {
-                    begun.add(new Turn(index, time));
-                }
-            }
+    private record Woken(int reader, int millis) {}
+
+    private final class Client extends Turns.Reader {
+        private final int number;
+        private boolean waiting;
+
+        Client(int number) {
+            this.number = number;
         }
-        return begun;
+
+        @Override
+        void wake() {
+            woken.add(new Woken(number, millis));
+        }
+
+        /** As at a read or a tick. Returns whether it must wait. */
+        boolean asks() {
+            movedAt = MILLISECONDS.toNanos(millis);
+            waiting = turns.mustWait(this, waiting, movedAt);
+            return waiting;
+        }
+
+        void finishes() {
+            turns.leave(this, MILLISECONDS.toNanos(millis));
+        }
     }
 
-    private static void assertInOrder(List<Turn> turns, int shortestMillis, int longestMillis) {
-        assertEquals(
-                List.of(0, 1, 2, 3, 0),
-                turns.stream().limit(5).map(Turn::reader).toList());
-        for (int i = 1; i < turns.size(); i++) {
-            int length = turns.get(i).began - turns.get(i - 1).began;
-            assertTrue(length >= shortestMillis && length <= longestMillis, turns.toString());
+    /** They have asked in order, so the first has the turn. */
+    private List<Client> queueOf(int count) {
+        List<Client> clients = IntStream.range(0, count).mapToObj(Client::new).toList();
+        clients.forEach(Client::asks);
+        return clients;
+    }
+
+    private List<Integer> wokenReaders() {
+        return woken.stream().map(Woken::reader).toList();
+    }
+
+    /** All ask at every tick, the last first. */
+    private void assertTurnsOfFour(int backlog, int bytesPerTick, int shortestMillis, int longestMillis) {
+        List<Client> clients = queueOf(4);
+        for (int served = 0; millis <= 5000; millis += TICK_MILLIS) {
+            Client holder = clients.get(woken.get(woken.size() - 1).reader);
+            holder.progress = holder.progress + bytesPerTick + (served < woken.size() ? backlog : 0);
+            served = woken.size();
+            for (int index = 3; index >= 0; index--) {
+                clients.get(index).asks();
+            }
+        }
+        assertEquals(List.of(0, 1, 2, 3, 0), wokenReaders().subList(0, 5));
+        for (int i = 1; i < woken.size(); i++) {
+            int length = woken.get(i).millis - woken.get(i - 1).millis;
+            assertTrue(length >= shortestMillis && length <= longestMillis, woken.toString());
         }
     }
 
     @Test
     void aFastReaderHasASecondAndThenTheLongestWaiterHasItsTurn() {
-        assertInOrder(turnsOfFour(0, 1 << 20), 1000, 1150);
+        assertTurnsOfFour(0, 1 << 20, 1000, 1150);
     }
 
     @Test
     void aTrickleKeepsTheOthersWaitingForATenthOfThat() {
-        assertInOrder(turnsOfFour(0, 1000), 100, 150);
+        assertTurnsOfFour(0, 1000, 100, 150);
     }
 
     @Test
     void aTurnThatTookInABacklogIsNotCutShort() {
-        assertInOrder(turnsOfFour(1 << 20, 1000), 1000, 1150);
+        assertTurnsOfFour(1 << 20, 1000, 1000, 1150);
     }
 
     @Test
     void aFinishedTurnPassesToAWaiterBeforeTheNextRequest() {
-        Turns turns = new Turns();
-        Turns.Reader busy = new Turns.Reader();
-        Turns.Reader waiter = new Turns.Reader();
-        busy.movedAt = 0;
-        waiter.movedAt = 0;
-        assertFalse(turns.mustWait(busy, false, 1));
-        assertTrue(turns.mustWait(waiter, false, 2));
-        assertSame(waiter, turns.leave(busy, 3));
-        assertTrue(turns.mustWait(busy, false, 3), "with its next request");
-        assertFalse(turns.mustWait(waiter, true, 4));
-        assertTrue(turns.mustWait(busy, true, 5));
-        assertSame(busy, turns.leave(waiter, 6));
+        List<Client> clients = queueOf(2);
+        clients.get(0).finishes();
+        assertTrue(clients.get(0).asks(), "with its next request");
+        assertFalse(clients.get(1).asks());
+        clients.get(1).finishes();
+        assertEquals(List.of(0, 1, 0), wokenReaders());
+    }
+
+    @Test
+    void turnsThatFinishBetweenTwoTicksLetNobodyElseRead() {
+        List<Client> clients = queueOf(10);
+        clients.subList(0, 3).forEach(Client::finishes);
+        assertEquals(
+                List.of(clients.get(3)),
+                clients.stream().skip(3).filter(client -> !client.asks()).toList());
+    }
+
+    @Test
+    void aTurnThatTookInABacklogOutlastsARoundTripButNotALongSilence() {
+        List<Client> clients = queueOf(2);
+        clients.get(0).progress = 1 << 20;
+        millis = 150;
+        assertTrue(clients.get(1).asks());
+        millis = 250;
+        assertFalse(clients.get(1).asks());
+    }
+
+    @Test
+    void oneThatStoppedWaitingIsPassedOver() {
+        List<Client> clients = queueOf(3);
+        turns.stopWaiting(clients.get(1));
+        clients.get(0).finishes();
+        assertEquals(List.of(0, 2), wokenReaders());
+    }
+
+    @Test
+    void aThousandSilentWaitersTakeASecondAndAreWokenInGrowingBatches() {
+        List<Client> clients = queueOf(1023);
+        List<Integer> wokenSoFar = new ArrayList<>();
+        for (millis = 100; millis < 1000; millis += 100) {
+            clients.stream().filter(client -> client.waiting).forEach(Client::asks);
+            wokenSoFar.add(woken.size());
+        }
+        assertEquals(List.of(3, 7, 15, 31, 63, 127, 255, 511, 1023), wokenSoFar);
     }
 }

@@ -23,10 +23,7 @@ public final class WireKit {
         boolean deliver(Protocol protocol, ByteBuf data) throws Exception;
     }
 
-    /** One poll reads from every connection before any task can consume, so it needs a limit of its own. */
-    private static final long BURST = Math.max(MemoryBudget.LIMIT / 2, 16 << 20);
-
-    /** So that only a burst can reach that limit. Were it rare, the JVM would compile the read path anew when it came. */
+    /** So that only a burst can reach the budget's limit for one. Were it rare, the JVM would compile the read path anew when it came. */
     private static final long RECOUNT_AFTER = 1 << 20;
 
     final Scheduler scheduler;
@@ -103,6 +100,7 @@ public final class WireKit {
     }
 
     boolean hasReadEnough() {
-        return readLately > BURST || evictedLately() > MemoryBudget.LIMIT / 4;
+        return (readLately > RECOUNT_AFTER && readLately > MemoryBudget.burst())
+                || evictedLately() > MemoryBudget.LIMIT / 4;
     }
 }
