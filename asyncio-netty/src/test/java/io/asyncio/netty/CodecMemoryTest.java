@@ -2,6 +2,7 @@ package io.asyncio.netty;
 
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.toThread;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
@@ -27,6 +28,7 @@ import io.netty.handler.codec.bytes.ByteArrayDecoder;
 import io.netty.handler.codec.compression.JdkZlibDecoder;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.string.StringDecoder;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,6 +54,7 @@ final class CodecMemoryTest {
                 "partialInflatedTls",
                 "unreceivedArrays",
                 "unreceivedSlices",
+                "unreceivedStrings",
                 "lingering",
                 "heartbeats"
             })
@@ -88,8 +91,11 @@ final class CodecMemoryTest {
             switch (arguments[0]) {
                 case "partialFrames" ->
                     flood(1200, line + "\na\n" + line, () -> List.of(new LineBasedFrameDecoder(1 << 16)), letThemStall);
-                case "partialInflated", "partialInflatedTls", "unreceivedArrays", "unreceivedSlices" ->
-                    inflate(arguments[0]);
+                case "partialInflated",
+                        "partialInflatedTls",
+                        "unreceivedArrays",
+                        "unreceivedSlices",
+                        "unreceivedStrings" -> inflate(arguments[0]);
                 case "lingering" -> closeOnPartialFrames(1200, line);
                 case "partialBodies" ->
                     flood(
@@ -129,9 +135,11 @@ final class CodecMemoryTest {
                         () -> List.of(
                                 new JdkZlibDecoder(1 << 20),
                                 new LengthFieldBasedFrameDecoder(1 << 20, 0, 4),
-                                scene.endsWith("Arrays")
-                                        ? new ByteArrayDecoder()
-                                        : new ChannelInboundHandlerAdapter()));
+                                switch (scene) {
+                                    case "unreceivedArrays" -> new ByteArrayDecoder();
+                                    case "unreceivedStrings" -> new StringDecoder(UTF_8);
+                                    default -> new ChannelInboundHandlerAdapter();
+                                }));
                 Server server = Asyncio.getRunningLoop()
                         .createServer(protocols, "127.0.0.1", 0, serving)
                         .await();
