@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -29,6 +30,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeoutException;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -43,6 +45,7 @@ final class MemoryBudgetTest {
                 "namedLength",
                 "stalledAndSteady",
                 "manyUploads",
+                "busyHandler",
                 "idleClients",
                 "unrefusable",
                 "childInput"
@@ -74,6 +77,7 @@ final class MemoryBudgetTest {
                         case "namedLength" -> namedLength();
                         case "stalledAndSteady" -> stalledAndSteady();
                         case "manyUploads" -> manyUploads();
+                        case "busyHandler" -> busyHandler();
                         case "idleClients" -> idleClients();
                         case "unrefusable" -> unrefusable();
                         default -> childInput();
@@ -161,6 +165,33 @@ final class MemoryBudgetTest {
                 assertInstanceOf(IOException.class, stalled.get(0).awaitLoss());
                 stalled.forEach(client -> client.transport.abort());
             }
+        }
+
+        /** Over the budget, the reader that has the turn takes a part of its input, and goes to other work. */
+        private static void busyHandler() throws Exception {
+            int size = 500_000;
+            Streams.startServer(
+                    (reader, writer) -> {
+                        try {
+                            withTimeout(Duration.ofSeconds(1), () -> reader.readExactly(size));
+                            writer.writeByte(1);
+                        } catch (TimeoutException partial) {
+                            reader.readExactly(1);
+                            sleep(Duration.ofHours(1));
+                        }
+                    },
+                    HOST,
+                    7);
+            for (int i = 0; i < 180; i++) {
+                connect(new Recorder()).transport.write(new byte[100_000]);
+            }
+            sleep(Duration.ofSeconds(2));
+            connect(new Recorder()).transport.write(new byte[size - 1]);
+            sleep(Duration.ofSeconds(2));
+            Recorder next = connect(new Recorder());
+            next.transport.write(new byte[size]);
+            sleep(Duration.ofSeconds(2));
+            assertEquals(1, next.size(), "it had to wait for the busy one");
         }
 
         /** Together they are more than the heap, and all are moving. */

@@ -354,7 +354,12 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         long unsent = writeBufferSize();
         return unsent > 0
                 ? written - unsent + wire().hiddenProgress()
-                : written + received + wire().hiddenInput() + (holder == null ? 0 : holder.consumed());
+                : written + received + wire().hiddenInput() + consumed();
+    }
+
+    /** All that tasks have taken of its input. */
+    final long consumed() {
+        return holder == null ? 0 : holder.consumed();
     }
 
     final void updateAccount() {

@@ -30,6 +30,7 @@ final class Account extends Turns.Reader {
     private volatile boolean writtenOff;
     private Pause pause = Pause.NONE;
     private boolean takesTurns;
+    private long consumed;
     private long gauged;
     private long stalledSince;
     private @Nullable Timer tick;
@@ -69,7 +70,10 @@ final class Account extends Turns.Reader {
         pause = MemoryBudget.isExceeded() && !isExempt() && !transport.hasEnded()
                 ? pauseFor(unsent, input)
                 : Pause.NONE;
-        if (takesTurns && (input <= LARGE_INPUT || transport.hasEnded())) {
+        // Each read stops it for a moment too, until its task has looked.
+        boolean isBusy = pause == Pause.UNTIL_DRAINED && transport.consumed() != consumed;
+        consumed = transport.consumed();
+        if (takesTurns && (input <= LARGE_INPUT || isBusy || transport.hasEnded())) {
             MemoryBudget.TURNS.leave(this, System.nanoTime());
             takesTurns = false;
         } else if (before == Pause.UNTIL_ITS_TURN && pause != before) {

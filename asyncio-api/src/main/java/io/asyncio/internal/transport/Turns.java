@@ -63,7 +63,7 @@ final class Turns {
         waiters.remove(reader);
     }
 
-    /** It is no large reader any more. */
+    /** It has finished its read, or has no use for a turn. */
     synchronized void leave(Reader reader, long now) {
         waiters.remove(reader);
         if (holder == reader) {

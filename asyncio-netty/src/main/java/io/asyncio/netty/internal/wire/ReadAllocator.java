@@ -126,12 +126,16 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
 
         @Override
         public boolean continueReading(UncheckedBooleanSupplier maybeMoreData) {
-            return handle.continueReading(maybeMoreData);
+            return handle.continueReading(maybeMoreData) && mayReadMore();
         }
 
         @Override
         public boolean continueReading() {
-            return handle.continueReading();
+            return handle.continueReading() && mayReadMore();
+        }
+
+        private boolean mayReadMore() {
+            return removed || !kit.hasReadEnough();
         }
 
         @Override
