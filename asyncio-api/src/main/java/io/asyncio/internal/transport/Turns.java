@@ -18,13 +18,16 @@ final class Turns {
         /** Grows with each byte. */
         volatile long progress;
 
+        /** Whether its last turn ended for that. */
+        private boolean fellSilent;
+
         /** From any thread: it should ask again, since its wait is over. */
         abstract void wake();
     }
 
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** A distant peer sends its backlog, and the rest only a round trip later. */
+    /** A distant peer sends its backlog, and the rest a round trip later. After two that never did, nobody gets this. */
     private static final long GAP = TimeUnit.MILLISECONDS.toNanos(200);
 
     private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
@@ -49,9 +52,15 @@ final class Turns {
             return false;
         }
         waiters.add(reader);
+        if (reader.fellSilent) {
+            // It had only paused, and so may the others have.
+            reader.fellSilent = false;
+            woken = 1;
+        }
         boolean trickles = holder == null || holder.progress - progressBeforeTurn < TRICKLE;
-        if (holder != null && now - holder.movedAt > (trickles ? SILENCE : GAP)) {
+        if (holder != null && now - holder.movedAt > (trickles || woken > 2 ? SILENCE : GAP)) {
             // Only a read shows who has input. One at a time would take too long, and all at once too much memory.
+            holder.fellSilent = true;
             pass(2 * woken, now);
         } else if (holder == null || now - turnBegan >= (trickles ? SHORTEST : LONGEST)) {
             pass(1, now);

@@ -119,6 +119,29 @@ final class TurnsTest {
     }
 
     @Test
+    void afterTwoLongSilencesAShortOneEndsATurn() {
+        List<Client> clients = queueOf(10);
+        List<Integer> wokenSoFar = new ArrayList<>();
+        for (millis = 110; millis <= 550; millis += 110) {
+            woken.forEach(each -> clients.get(each.reader).progress = 1 << 20);
+            clients.get(9).asks();
+            wokenSoFar.add(woken.size());
+        }
+        assertEquals(List.of(1, 3, 3, 7, 10), wokenSoFar);
+    }
+
+    @Test
+    void oneThatComesBackFromASilenceKeepsTheBatchesSmall() {
+        List<Client> clients = queueOf(10);
+        millis = 100;
+        clients.get(9).asks();
+        assertTrue(clients.get(0).asks());
+        millis = 200;
+        clients.get(9).asks();
+        assertEquals(List.of(0, 1, 2, 3, 4), wokenReaders());
+    }
+
+    @Test
     void oneThatStoppedWaitingIsPassedOver() {
         List<Client> clients = queueOf(3);
         turns.stopWaiting(clients.get(1));

@@ -126,16 +126,12 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
 
         @Override
         public boolean continueReading(UncheckedBooleanSupplier maybeMoreData) {
-            return handle.continueReading(maybeMoreData) && mayReadMore();
+            return handle.continueReading(maybeMoreData);
         }
 
         @Override
         public boolean continueReading() {
-            return handle.continueReading() && mayReadMore();
-        }
-
-        private boolean mayReadMore() {
-            return removed || !kit.hasReadEnough();
+            return handle.continueReading();
         }
 
         @Override
