@@ -18,7 +18,7 @@ final class Turns {
         /** Grows with each byte. */
         volatile long progress;
 
-        /** Whether its last turn ended for that. */
+        /** Whether its last turn ended because it fell silent. */
         private boolean fellSilent;
 
         /** From any thread: it should ask again, since its wait is over. */
@@ -27,7 +27,7 @@ final class Turns {
 
     private static final long SILENCE = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** A distant peer sends its backlog, and the rest a round trip later. After two that never did, nobody gets this. */
+    /** A distant peer sends its backlog, and the rest a round trip later. After two silent turns in a row, none gets it. */
     private static final long GAP = TimeUnit.MILLISECONDS.toNanos(200);
 
     private static final long LONGEST = TimeUnit.SECONDS.toNanos(1);
