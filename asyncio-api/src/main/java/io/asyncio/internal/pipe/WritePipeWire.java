@@ -1,13 +1,12 @@
 package io.asyncio.internal.pipe;
 
 import io.asyncio.internal.backend.Outbox;
+import io.asyncio.internal.jvm.Mailbox;
 import io.asyncio.internal.os.Pools;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.OutputStream;
 import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
-import java.util.concurrent.BlockingQueue;
-import java.util.concurrent.LinkedTransferQueue;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to an {@link OutputStream}. A piece is in flight until it is written and flushed. */
@@ -17,9 +16,7 @@ public final class WritePipeWire extends PipeWire {
     /** After an abort, the last piece gets this long to go out. */
     private static final long LAST_WRITE_MILLIS = 250;
 
-    /** Adding to this kind takes no lock, which a task could not safely wait for. */
-    private final BlockingQueue<ByteBuffer> pieces = new LinkedTransferQueue<>();
-
+    private final Mailbox<ByteBuffer> pieces = new Mailbox<>();
     private Runnable unblock = () -> {};
 
     /** Unlike a new one, it is in the CPU's cache. An idle pipe leaves it to the collector. */

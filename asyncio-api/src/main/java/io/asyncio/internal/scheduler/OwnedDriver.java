@@ -1,12 +1,11 @@
 package io.asyncio.internal.scheduler;
 
 import io.asyncio.internal.jvm.CarrierTurns;
+import io.asyncio.internal.jvm.Mailbox;
 import io.asyncio.internal.jvm.VirtualThreads;
 import io.asyncio.internal.log.Failures;
 import io.asyncio.internal.log.Shortage;
-import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -18,9 +17,7 @@ import org.jspecify.annotations.Nullable;
 public abstract class OwnedDriver implements Driver {
     private static final AtomicInteger SERIALS = new AtomicInteger();
 
-    /** Adding to this kind takes no lock, which a virtual thread could not safely wait for. */
-    private final BlockingQueue<Errand> errands = new LinkedTransferQueue<>();
-
+    private final Mailbox<Errand> errands = new Mailbox<>();
     private final Thread thread;
     private final @Nullable CarrierTurns turns;
 
@@ -190,10 +187,7 @@ public abstract class OwnedDriver implements Driver {
     private void serveErrands() {
         while (!released) {
             try {
-                Errand next = errands.take();
-                // On JDK 17, take leaves the flag set if an errand is waiting.
-                Thread.interrupted();
-                next.run();
+                errands.take().run();
             } catch (InterruptedException | OutOfMemoryError e) {
                 // Left behind by a callback, or passing. Only finish ends this thread.
             }

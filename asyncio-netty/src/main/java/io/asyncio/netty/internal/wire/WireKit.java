@@ -23,7 +23,7 @@ public final class WireKit {
         boolean deliver(Protocol protocol, ByteBuf data) throws Exception;
     }
 
-    /** So that only a burst can reach the budget's limit for one. Were it rare, the JVM would compile the read path anew when it came. */
+    /** So that only one poll's input can reach the burst. Were it rare, the JVM would compile the read path anew when it came. */
     private static final long RECOUNT_AFTER = 1 << 20;
 
     final Scheduler scheduler;
