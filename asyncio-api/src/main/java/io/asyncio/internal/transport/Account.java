@@ -17,6 +17,8 @@ final class Account extends Turns.Reader {
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration TICK_AWAITING_TURN = Duration.ofMillis(50);
 
+    private static final Turns TURNS = new Turns();
+
     private enum Pause {
         NONE,
         /** Until the backlog, or the input that nobody asks for, has gone. */
@@ -74,10 +76,10 @@ final class Account extends Turns.Reader {
         boolean isBusy = pause == Pause.UNTIL_DRAINED && transport.consumed() != consumed;
         consumed = transport.consumed();
         if (takesTurns && (input <= LARGE_INPUT || isBusy || transport.hasEnded())) {
-            MemoryBudget.TURNS.leave(this, System.nanoTime());
+            TURNS.leave(this, System.nanoTime());
             takesTurns = false;
         } else if (before == Pause.UNTIL_ITS_TURN && pause != before) {
-            MemoryBudget.TURNS.stopWaiting(this);
+            TURNS.stopWaiting(this);
         }
         if (pause != before) {
             watch(false);
@@ -101,7 +103,7 @@ final class Account extends Turns.Reader {
             return Pause.UNTIL_DRAINED;
         }
         takesTurns = true;
-        boolean mustWait = MemoryBudget.TURNS.mustWait(this, pause == Pause.UNTIL_ITS_TURN, System.nanoTime());
+        boolean mustWait = TURNS.mustWait(this, pause == Pause.UNTIL_ITS_TURN, System.nanoTime());
         return mustWait ? Pause.UNTIL_ITS_TURN : Pause.NONE;
     }
 

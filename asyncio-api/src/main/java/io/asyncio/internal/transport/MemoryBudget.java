@@ -27,8 +27,6 @@ public final class MemoryBudget {
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
-    static final Turns TURNS = new Turns();
-
     private static final Set<Account> CANDIDATES = ConcurrentHashMap.newKeySet();
     private static final AtomicLong TOTAL = new AtomicLong();
 
@@ -53,10 +51,9 @@ public final class MemoryBudget {
 
     /** How much one poll may read, since it reads from every connection before any of that is counted here. */
     public static long burst() {
-        long total = TOTAL.get();
-        return total < LIMIT / 2
+        return hasRoomToSpare()
                 ? Math.max(LIMIT / 2, LEAST_BURST)
-                : (2 * LIMIT - total) / 4 / Math.max(1, Loops.count());
+                : (2 * LIMIT - TOTAL.get()) / 4 / Math.max(1, Loops.count());
     }
 
     /** All that its victims ever held. */
