@@ -4,6 +4,7 @@ import contextlib
 import csv
 import functools
 import http.client
+import math
 import re
 import secrets
 import socket
@@ -46,6 +47,21 @@ def http_load(port: int, seconds: float) -> Reading:
     if not rate or not p99 or re.search("Non-2xx|Socket errors", report):
         raise SystemExit(f"wrk met errors:\n{report}")
     return Reading(float(rate[1]), float(p99[1]) * {"us": 1, "ms": 1e3, "s": 1e6}[p99[2]])
+
+
+def http2_load(port: int, seconds: float) -> Reading:
+    path = f"/{secrets.token_hex(4)}"
+    url = f"http://{HOST}:{port}{path}"
+    # h2load, too, checks only statuses.
+    if (body := output_of(["nghttp", url])) != f"Hello, {path}":
+        raise SystemExit(f"GET {path} gave {body!r}")
+    h2load = ["h2load", "-c8", "-m32", "-D", f"{round(1000 * seconds)}ms", url]
+    report = output_of(pinned(LOAD_CORE, h2load))
+    rate = re.search(r"finished in \S+ (\S+) req/s", report)
+    if not rate or "0 failed, 0 errored, 0 timeout" not in report:
+        raise SystemExit(f"h2load met errors:\n{report}")
+    # It reports no percentiles.
+    return Reading(float(rate[1]), math.nan)
 
 
 class RedisLoad:

@@ -23,6 +23,7 @@ PARTS: dict[str, Part] = {
     "echo": server_parts.echo,
     "large": server_parts.large,
     "http": server_parts.http,
+    "http2": server_parts.http2,
     "redis": server_parts.redis,
     "tls": server_parts.tls,
     "udp": server_parts.udp,

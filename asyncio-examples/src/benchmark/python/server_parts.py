@@ -1,12 +1,13 @@
 """The parts that race servers under a load from outside."""
 
 import dataclasses
+import math
 import socket
 import tempfile
 
 from chart import bar_chart
 from harness import Contender, Load, new_certificate, race
-from loads import HOST, RedisLoad, echo_load, http_load
+from loads import HOST, RedisLoad, echo_load, http2_load, http_load
 from report import Figures, middle, print_notes, print_table, ratio, ratio_and_range
 from settings import OUT, Settings
 
@@ -35,7 +36,7 @@ def compare(settings: Settings, title: str, load: Load, contenders: list[Contend
         p99 = middle([[reading.p99_micros for reading in fork] for fork in readings[each.name]])
         base = rates.get(each.baseline)
         against = [each.baseline, ratio_and_range(rates[each.name], base)] if base else ["", ""]
-        rows.append([each.name, f"{middle(rates[each.name]):,.0f}", f"{p99:,.0f}", *against])
+        rows.append([each.name, f"{middle(rates[each.name]):,.0f}", "" if math.isnan(p99) else f"{p99:,.0f}", *against])
     print_table(title, ["Server", "A second", "p99, µs", "Against", "Ratio"], rows)
     return rates
 
@@ -101,10 +102,18 @@ def large(settings: Settings) -> None:
 
 def http(settings: Settings) -> None:
     contenders = [
-        Contender("Netty", settings.jvm("HttpHello", "netty")),
-        Contender("MessageStream", settings.jvm("HttpHello", "messages"), "Netty"),
+        Contender("Netty", settings.jvm("HttpHello", "netty", 1)),
+        Contender("MessageStream", settings.jvm("HttpHello", "messages", 1), "Netty"),
     ]
     compare(settings.warmed_longer(4), "HTTP, with a timeout on each `receive`", http_load, contenders)
+
+
+def http2(settings: Settings) -> None:
+    contenders = [
+        Contender("Netty", settings.jvm("HttpHello", "netty", 2)),
+        Contender("MessageHandler", settings.jvm("HttpHello", "messages", 2), "Netty"),
+    ]
+    compare(settings.warmed_longer(4), "HTTP/2, 32 requests at a time on each of 8 connections", http2_load, contenders)
 
 
 def redis(settings: Settings) -> None:

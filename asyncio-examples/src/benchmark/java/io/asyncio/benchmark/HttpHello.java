@@ -1,5 +1,12 @@
 package io.asyncio.benchmark;
 
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelInitializer;
+import java.util.function.Supplier;
+import io.asyncio.netty.MessageHandler;
+import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
+import io.netty.handler.codec.http2.Http2MultiplexHandler;
+import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import static io.asyncio.Asyncio.withTimeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -22,25 +29,41 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Greets the path of each HTTP request, behind the same codecs either way. Argument: netty|messages. */
+/** Greets the path of each HTTP request, behind the same codecs either way. Arguments: netty|messages 1|2. */
 final class HttpHello {
     private static final Duration IDLE = Duration.ofSeconds(30);
 
     private HttpHello() {}
 
     public static void main(String[] args) throws Exception {
-        switch (args[0]) {
-            case "netty" ->
+        Responder responder = new Responder(message -> answerAndRelease((FullHttpRequest) message));
+        switch (args[0] + " " + args[1]) {
+            case "netty 1" ->
                 Listeners.serve(NettyHost.start(IoBackend.NIO, 1), channel -> {
                     List<ChannelHandler> handlers = new ArrayList<>(codecs());
-                    handlers.add(new Responder(message -> answerAndRelease((FullHttpRequest) message)));
+                    handlers.add(responder);
                     return handlers;
                 });
-            case "messages" ->
+            case "netty 2" -> serveHttp2(() -> responder);
+            case "messages 2" -> serveHttp2(() -> new MessageHandler(FullHttpRequest.class, HttpHello::session));
+            case "messages 1" ->
                 Asyncio.run(() -> Listeners.serve(MessageStream.startServer(
                         HttpHello::session, Listeners.HOST, 0, FullHttpRequest.class, HttpHello::codecs)));
-            default -> throw new IllegalArgumentException("No such server: " + args[0]);
+            default -> throw new IllegalArgumentException("No such server: " + List.of(args));
         }
+    }
+
+    private static void serveHttp2(Supplier<ChannelHandler> last) throws InterruptedException {
+        ChannelHandler eachStream = new ChannelInitializer<>() {
+            @Override
+            protected void initChannel(Channel stream) {
+                stream.pipeline()
+                        .addLast(new Http2StreamFrameToHttpObjectCodec(true), new HttpObjectAggregator(64 * 1024), last.get());
+            }
+        };
+        Listeners.serve(
+                NettyHost.start(IoBackend.NIO, 1),
+                connection -> List.of(Http2FrameCodecBuilder.forServer().build(), new Http2MultiplexHandler(eachStream)));
     }
 
     private static List<ChannelHandler> codecs() {

@@ -41,7 +41,12 @@ final class MessageEvents {
     }
 
     boolean holdsBuffers() {
-        return lent instanceof ReferenceCounted || kept.stream().anyMatch(ReferenceCounted.class::isInstance);
+        for (Object event : kept) {
+            if (event instanceof ReferenceCounted) {
+                return true;
+            }
+        }
+        return lent instanceof ReferenceCounted;
     }
 
     void release() {
