@@ -14,7 +14,7 @@ from settings import Command, Settings
 
 OURS, BARE, KOTLIN, CPYTHON = "Ours", "Bare threads", "Kotlin", "CPython"
 # These are features on top of tasks, so they stay out of the mean of the task operations.
-FEATURES = re.compile("AsyncSequence|Select")
+FEATURES = re.compile("pending|AsyncSequence|Select")
 PATIENCE_SECONDS = 120
 
 # Nanoseconds an operation, by program and then by runtime.

@@ -190,6 +190,16 @@ async def completed_futures(n: int) -> int:
     return right
 
 
+async def pending_futures(n: int) -> int:
+    loop = asyncio.get_running_loop()
+    right = 0
+    for i in range(n):
+        future = concurrent.futures.Future[int]()
+        loop.call_soon(future.set_result, i)
+        right += await asyncio.wrap_future(future) == i
+    return right
+
+
 async def sequence_items(n: int) -> int:
     async def numbers() -> AsyncIterator[int]:
         for i in range(n):
@@ -241,6 +251,7 @@ PROGRAMS: dict[str, Callable[[int], Work]] = {
     "`toThread`, one at a time": thread_calls,
     "`toThread` from 100 tasks": lambda n: in_tasks(100, lambda: thread_calls(n // 100)),
     "await a completed `CompletableFuture`": completed_futures,
+    "await a pending `CompletableFuture`": pending_futures,
     "an item through an `AsyncSequence`": sequence_items,
     "`Select` over two queues": selects,
 }

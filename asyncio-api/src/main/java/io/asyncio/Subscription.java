@@ -30,7 +30,6 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     private @Nullable Set<Follower> wanted;
     private int pending;
     private int sweepAt = 8;
-    private boolean listening = true;
 
     private volatile boolean arrived;
     private @Nullable T result;
@@ -52,9 +51,8 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     /** {@code foreign} stands for {@code original}. */
     @SuppressWarnings("unchecked") // A future has one type of result.
     static <T extends @Nullable Object> Future<T> follow(EventLoop loop, Object original, Foreign<T> foreign) {
-        WeakReference<Subscription<?>> entry = loop.subscriptions.get(original);
-        Subscription<T> known = entry == null ? null : (Subscription<T>) entry.get();
-        if (known != null && known.original == original && !known.arrived && known.listening) {
+        Subscription<T> known = (Subscription<T>) listedFor(loop, original);
+        if (known != null && known.original == original && !known.arrived) {
             return known.add();
         }
         Subscription<T> made = new Subscription<>(loop, original, foreign);
@@ -64,6 +62,11 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
             loop.subscriptions.put(original, new WeakReference<>(made));
         }
         return follower;
+    }
+
+    private static @Nullable Subscription<?> listedFor(EventLoop loop, Object original) {
+        WeakReference<Subscription<?>> entry = loop.subscriptions.get(original);
+        return entry == null ? null : entry.get();
     }
 
     private Follower add() {
@@ -102,6 +105,14 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
         for (int i = 0; i < later.size(); i++) {
             settle(later.get(i).get());
         }
+        unlist();
+    }
+
+    /** Left to the collector, a busy loop's entries would reach the old generation, and take their results along. */
+    private void unlist() {
+        if (listedFor(loop, original) == this) {
+            loop.subscriptions.remove(original);
+        }
     }
 
     @SuppressWarnings("NullAway") // With no failure, the result is the foreign future's own.
@@ -123,7 +134,9 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
 
     private void cancelForeign() {
         if (!arrived) {
-            listening &= pending > 0 || !foreign.stopListening();
+            if (pending == 0 && foreign.stopListening()) {
+                unlist();
+            }
             foreign.cancel();
         }
     }

@@ -21,6 +21,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import io.asyncio.support.Virtual;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
+import java.time.Duration;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -68,6 +70,22 @@ final class CompletableFuturesTest {
             assertThrows(TimeoutException.class, () -> waitFor(stage, ofSeconds(1)));
 
             assertTrue(stage.isCancelled());
+        });
+    }
+
+    @Test
+    void theLoopKeepsNothingOfAStageThatIsOverThoughItsOwnerKeepsIt() throws Exception {
+        Virtual.run(() -> {
+            EventLoop loop = getRunningLoop();
+            CompletableFuture<Integer> late = new CompletableFuture<>();
+            loop.callSoon(() -> stage.complete(loop.subscriptions.size()));
+
+            assertEquals(1, await(stage));
+            assertThrows(TimeoutException.class, () -> Asyncio.waitFor(late, Duration.ofSeconds(1)));
+            Asyncio.sleep(Duration.ZERO);
+
+            assertEquals(Set.of(), loop.subscriptions.keySet());
+            assertTrue(late.isCancelled());
         });
     }
 

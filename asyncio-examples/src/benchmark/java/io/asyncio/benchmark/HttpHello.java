@@ -1,21 +1,17 @@
 package io.asyncio.benchmark;
 
-import io.netty.channel.Channel;
-import io.netty.channel.ChannelInitializer;
-import java.util.function.Supplier;
-import io.asyncio.netty.MessageHandler;
-import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
-import io.netty.handler.codec.http2.Http2MultiplexHandler;
-import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import static io.asyncio.Asyncio.withTimeout;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.asyncio.Asyncio;
 import io.asyncio.examples.cli.NettyHost;
 import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -25,9 +21,13 @@ import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http2.Http2FrameCodecBuilder;
+import io.netty.handler.codec.http2.Http2MultiplexHandler;
+import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Greets the path of each HTTP request, behind the same codecs either way. Arguments: netty|messages 1|2. */
 final class HttpHello {
@@ -58,12 +58,16 @@ final class HttpHello {
             @Override
             protected void initChannel(Channel stream) {
                 stream.pipeline()
-                        .addLast(new Http2StreamFrameToHttpObjectCodec(true), new HttpObjectAggregator(64 * 1024), last.get());
+                        .addLast(
+                                new Http2StreamFrameToHttpObjectCodec(true),
+                                new HttpObjectAggregator(64 * 1024),
+                                last.get());
             }
         };
         Listeners.serve(
                 NettyHost.start(IoBackend.NIO, 1),
-                connection -> List.of(Http2FrameCodecBuilder.forServer().build(), new Http2MultiplexHandler(eachStream)));
+                connection ->
+                        List.of(Http2FrameCodecBuilder.forServer().build(), new Http2MultiplexHandler(eachStream)));
     }
 
     private static List<ChannelHandler> codecs() {

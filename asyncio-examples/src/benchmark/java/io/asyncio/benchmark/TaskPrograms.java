@@ -56,6 +56,7 @@ final class TaskPrograms {
             add.accept("`toThread`, one at a time", TaskPrograms::threadCalls);
             add.accept("`toThread` from 100 tasks", (n, tally) -> inTasks(100, () -> threadCalls(n / 100, tally)));
             add.accept("await a completed `CompletableFuture`", TaskPrograms::completedFutures);
+            add.accept("await a pending `CompletableFuture`", TaskPrograms::pendingFutures);
             add.accept("an item through an `AsyncSequence`", TaskPrograms::sequenceItems);
             add.accept("`Select` over two queues", TaskPrograms::selects);
             stopwatch.serve();
@@ -226,6 +227,16 @@ final class TaskPrograms {
     private static void completedFutures(int n, Tally tally) throws Exception {
         for (int i = 0; i < n; i++) {
             tally.countIf(await(CompletableFuture.completedFuture(i)) == i);
+        }
+    }
+
+    private static void pendingFutures(int n, Tally tally) throws Exception {
+        EventLoop loop = getRunningLoop();
+        for (int i = 0; i < n; i++) {
+            int value = i;
+            CompletableFuture<Integer> future = new CompletableFuture<>();
+            loop.callSoon(() -> future.complete(value));
+            tally.countIf(await(future) == i);
         }
     }
 

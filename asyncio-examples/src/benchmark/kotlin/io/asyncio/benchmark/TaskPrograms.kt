@@ -55,6 +55,7 @@ fun main() {
     add("`toThread`, one at a time", ::threadCalls)
     add("`toThread` from 100 tasks") { n, tally -> inTasks(100) { threadCalls(n / 100, tally) } }
     add("await a completed `CompletableFuture`", ::completedFutures)
+    add("await a pending `CompletableFuture`", ::pendingFutures)
     add("an item through an `AsyncSequence`", ::sequenceItems)
     add("`Select` over two queues", ::selects)
     try {
@@ -174,6 +175,12 @@ private suspend fun threadCalls(n: Int, tally: Tally) =
 
 private suspend fun completedFutures(n: Int, tally: Tally) =
     repeat(n) { i -> tally.countIf(CompletableFuture.completedFuture(i).await() == i) }
+
+private suspend fun pendingFutures(n: Int, tally: Tally) = repeat(n) { i ->
+    val future = CompletableFuture<Int>()
+    loop.execute { future.complete(i) }
+    tally.countIf(future.await() == i)
+}
 
 private suspend fun sequenceItems(n: Int, tally: Tally) {
     var next = 0
