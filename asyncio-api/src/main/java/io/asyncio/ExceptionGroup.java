@@ -78,9 +78,15 @@ public final class ExceptionGroup extends Exception {
         return subgroup;
     }
 
+    /** Names the first failure that is no group, however deeply it is nested. */
     @Override
     public String getMessage() {
-        int more = exceptions.size() - 1;
-        return super.getMessage() + ": " + exceptions.get(0) + (more == 0 ? "" : " and " + more + " more");
+        Throwable first = this;
+        int more = 0;
+        while (first instanceof ExceptionGroup group) {
+            more += group.exceptions.size() - 1;
+            first = group.exceptions.get(0);
+        }
+        return super.getMessage() + ": " + first + (more == 0 ? "" : " and " + more + " more");
     }
 }

@@ -45,6 +45,16 @@ final class ExceptionGroupTest {
     }
 
     @Test
+    void itsMessageNamesTheFirstRealFailureAtAnyDepth() {
+        ExceptionGroup deep = inner;
+        for (int depth = 0; depth < 20_000; depth++) {
+            deep = new ExceptionGroup("level", List.of(deep));
+        }
+
+        assertEquals("top: java.io.EOFException and 2 more", new ExceptionGroup("top", List.of(deep, io)).getMessage());
+    }
+
+    @Test
     void itCannotBeEmpty() {
         assertFails(IllegalArgumentException.class, () -> new ExceptionGroup("none", List.of()), "at least one");
     }
