@@ -77,12 +77,12 @@ public interface AsyncSequence<T> {
 
     /**
      * The items of {@code publisher}, which may signal on any thread. Each consumer subscribes, requests one item at a
-     * time, and cancels if it stops early.
+     * time, and cancels if it stops early. A {@link #buffer} directly behind it requests that many ahead, which is far
+     * faster if the publisher is on another thread.
      */
     @CheckReturnValue
     static <T> AsyncSequence<T> from(Flow.Publisher<? extends T> publisher) {
-        requireNonNull(publisher, "publisher");
-        return out -> FlowSource.drain(publisher, out);
+        return FlowSource.of(requireNonNull(publisher, "publisher"));
     }
 
     /** What {@code step} makes of each item. */

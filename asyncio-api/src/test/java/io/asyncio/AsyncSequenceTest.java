@@ -26,6 +26,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
@@ -320,6 +321,58 @@ final class AsyncSequenceTest {
             assertEquals(List.of("0 with 9 left", "1 with 8 left"), events);
             assertFalse(publisher.hasSubscribers());
         }
+    }
+
+    /** Gives the numbers from 1 to {@code last} inside each request, and then fails. */
+    private Flow.Publisher<Integer> countingTo(int last) {
+        return subscriber -> subscriber.onSubscribe(new Flow.Subscription() {
+            private int given;
+
+            @Override
+            public void request(long count) {
+                events.add("request " + count);
+                for (long i = 0; i < count && given < last; i++) {
+                    subscriber.onNext(++given);
+                }
+                if (given == last) {
+                    subscriber.onError(failure);
+                }
+            }
+
+            @Override
+            public void cancel() {
+                events.add("cancel");
+            }
+        });
+    }
+
+    @AsyncTest
+    void aBufferAsksAPublisherForManyItemsAtOnceAndStaysWithinItsSize() throws Exception {
+        AsyncSequence.from(countingTo(100)).buffer(4).take(5).forEach(item -> events.add("took " + item));
+
+        assertEquals(
+                List.of("request 5", "took 1", "took 2", "took 3", "request 3", "took 4", "took 5", "cancel"), events);
+    }
+
+    @AsyncTest
+    void aBufferedPublishersFailureComesAfterItsItems() {
+        List<Integer> taken = new ArrayList<>();
+        AsyncSequence<Integer> items = AsyncSequence.from(countingTo(3)).buffer(Integer.MAX_VALUE);
+
+        assertSame(failure, assertThrows(IOException.class, () -> items.forEach(taken::add)));
+        assertEquals(List.of(1, 2, 3), taken);
+    }
+
+    @AsyncTest
+    void aBufferedPublisherThatStaysAheadLetsItsConsumerBeCancelled() {
+        Task<List<Integer>> consumer =
+                createTask(AsyncSequence.from(countingTo(10_000)).buffer(8)::toList);
+        sleep(Duration.ZERO);
+        sleep(Duration.ZERO);
+        consumer.cancel();
+
+        assertThrows(CancelledError.class, consumer::await);
+        assertEquals("cancel", events.get(events.size() - 1));
     }
 
     @AsyncTest

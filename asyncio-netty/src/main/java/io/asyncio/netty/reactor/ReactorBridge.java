@@ -74,8 +74,8 @@ public final class ReactorBridge {
     }
 
     /**
-     * Subscribes each time it is consumed, and asks for items as they are taken. Stopping early cancels. Give a publisher
-     * on another thread a {@code limitRate}, or each item costs a round trip between the threads.
+     * Subscribes each time it is consumed, and asks for items as they are taken. Stopping early cancels. If the publisher is
+     * on another thread, follow this with a {@code buffer}, or each item costs a round trip between the threads.
      */
     public static <T> AsyncSequence<T> sequence(Publisher<T> publisher) {
         Flux<T> items = Flux.from(publisher).contextCapture();
