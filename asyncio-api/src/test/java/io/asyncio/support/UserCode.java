@@ -6,6 +6,8 @@ import java.io.IOException;
 public final class UserCode {
     private UserCode() {}
 
+    public static final class RefusalException extends IOException {}
+
     public static void fail() throws IOException {
         throw new IOException("expected");
     }

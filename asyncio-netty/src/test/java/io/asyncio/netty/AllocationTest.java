@@ -65,6 +65,7 @@ final class AllocationTest {
         "spawn, 1000",
         "failure, 2700",
         "gatheredFailure, 4500",
+        "ownFailure, 2500",
         "sharedFailure, 100",
         "fanIn, 1500",
         "completed, 8",
@@ -119,6 +120,7 @@ final class AllocationTest {
                             bytesEach(() -> repeat(() -> createTask(() -> {}).join()));
                         case "failure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::createTask)));
                         case "gatheredFailure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::gather)));
+                        case "ownFailure" -> bytesEach(() -> repeat(() -> awaitFailure(unused -> refused())));
                         case "sharedFailure" -> awaitsOfALargeFailure();
                         case "fanIn" -> bytesEach(Counter::fanIn);
                         case "completed" -> bytesEach(() -> repeat(() -> Asyncio.await(COMPLETED)));
@@ -140,6 +142,12 @@ final class AllocationTest {
             } catch (IOException expected) {
                 // Its trace is never asked for.
             }
+        }
+
+        private static Future<?> refused() {
+            Future<?> reply = Asyncio.getRunningLoop().createFuture();
+            reply.setException(new UserCode.RefusalException());
+            return reply;
         }
 
         /** As a task scope's is, when many of its tasks have failed. */

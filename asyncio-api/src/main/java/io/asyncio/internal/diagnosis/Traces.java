@@ -31,16 +31,25 @@ public final class Traces {
         }
         TaskThread task = TaskThread.current();
         Note awaited = new Note("awaited", task == null ? null : task.body().name());
-        StackTraceElement[] origin = failure.getStackTrace();
-        if (origin.length == 0 || Frames.firstOfUser(origin).isPresent()) {
+        if (!isFromLoop(failure)) {
             failure.addSuppressed(awaited);
             return failure;
         }
+        StackTraceElement[] origin = failure.getStackTrace();
         StackTraceElement[] here = awaited.getStackTrace();
         if (here.length > 0 && Frames.isUsers(here[0])) {
             failure.setStackTrace(here);
             failure.addSuppressed(Note.at("first thrown", origin));
         }
         return failure;
+    }
+
+    private static boolean isFromLoop(Throwable failure) {
+        // The class first, since working out a trace costs more than all the rest of a failure.
+        if (Frames.isUsers(failure.getClass().getName())) {
+            return false;
+        }
+        StackTraceElement[] origin = failure.getStackTrace();
+        return origin.length > 0 && Frames.firstOfUser(origin).isEmpty();
     }
 }

@@ -16,7 +16,12 @@ public final class Frames {
     private Frames() {}
 
     public static boolean isUsers(StackTraceElement frame) {
-        return !isLibrarys(frame) && !PLATFORMS.matcher(frame.getClassName()).matches();
+        return isUsers(frame.getClassName());
+    }
+
+    public static boolean isUsers(String className) {
+        return !LIBRARYS.matcher(className).matches()
+                && !PLATFORMS.matcher(className).matches();
     }
 
     public static boolean isLibrarys(StackTraceElement frame) {
