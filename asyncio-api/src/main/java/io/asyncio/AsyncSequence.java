@@ -77,12 +77,12 @@ public interface AsyncSequence<T> {
 
     /**
      * The items of {@code publisher}, which may signal on any thread. Each consumer subscribes, requests one item at a
-     * time, and cancels if it stops early. A {@link #buffer} directly behind it requests that many ahead, which is far
-     * faster if the publisher is on another thread.
+     * time, and cancels if it stops early.
      */
     @CheckReturnValue
     static <T> AsyncSequence<T> from(Flow.Publisher<? extends T> publisher) {
-        return FlowSource.of(requireNonNull(publisher, "publisher"));
+        requireNonNull(publisher, "publisher");
+        return out -> FlowSource.drain(publisher, out);
     }
 
     /** What {@code step} makes of each item. */

@@ -10,6 +10,11 @@ import org.jspecify.annotations.Nullable;
 public final class ExceptionGroup extends Exception {
     private final List<Throwable> exceptions;
 
+    /** The first failure that is no group, and the number of such. A walk could overflow the stack. */
+    private final Throwable firstLeaf;
+
+    private final long leaves;
+
     /**
      * A group, divided. Nested groups keep their shape.
      *
@@ -27,6 +32,13 @@ public final class ExceptionGroup extends Exception {
         }
         this.exceptions = List.copyOf(exceptions);
         this.exceptions.forEach(this::addSuppressed);
+        Throwable first = this.exceptions.get(0);
+        firstLeaf = first instanceof ExceptionGroup group ? group.firstLeaf : first;
+        long count = 0;
+        for (Throwable each : this.exceptions) {
+            count += each instanceof ExceptionGroup group ? group.leaves : 1;
+        }
+        leaves = count;
     }
 
     /** The failures. Those of a nested task group are a group themselves. */
@@ -78,15 +90,9 @@ public final class ExceptionGroup extends Exception {
         return subgroup;
     }
 
-    /** Names the first failure that is no group, however deeply it is nested. */
+    /** Names the first failure and counts the others, looking into nested groups. */
     @Override
     public String getMessage() {
-        Throwable first = this;
-        int more = 0;
-        while (first instanceof ExceptionGroup group) {
-            more += group.exceptions.size() - 1;
-            first = group.exceptions.get(0);
-        }
-        return super.getMessage() + ": " + first + (more == 0 ? "" : " and " + more + " more");
+        return super.getMessage() + ": " + firstLeaf + (leaves == 1 ? "" : " and " + (leaves - 1) + " more");
     }
 }

@@ -3,7 +3,6 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.log.Failures;
-import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Flow;
@@ -19,35 +18,9 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     private boolean ended;
     private boolean left;
 
-    /** The most items that may have been requested and not yet taken. */
-    private final long window;
-
-    private long untaken;
-
-    private FlowSource(long window) {
-        this.window = window;
-    }
-
-    static <T> AsyncSequence<T> of(Flow.Publisher<? extends T> publisher) {
-        return new AsyncSequence<>() {
-            @Override
-            public void forEach(Sink<? super T> out) throws Exception {
-                drain(publisher, 0, out);
-            }
-
-            /** The publisher runs ahead by itself. A task would still ask it for each item, across threads. */
-            @Override
-            public AsyncSequence<T> buffer(int size) {
-                Sequences.checkAtLeast(1, "buffer", size);
-                return out -> drain(publisher, size, out);
-            }
-        };
-    }
-
-    private static <T> void drain(Flow.Publisher<? extends T> publisher, int ahead, AsyncSequence.Sink<? super T> out)
-            throws Exception {
+    static <T> void drain(Flow.Publisher<? extends T> publisher, AsyncSequence.Sink<? super T> out) throws Exception {
         Task.current("AsyncSequence.from");
-        FlowSource<T> source = new FlowSource<>(ahead + 1L);
+        FlowSource<T> source = new FlowSource<>();
         try {
             publisher.subscribe(source);
             for (T item; (item = source.next()) != null; ) {
@@ -59,29 +32,17 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     }
 
     private @Nullable T next() throws Exception {
-        if (untaken <= window / 2) {
-            fillWindow();
+        awaitUntil(() -> subscription != null || ended);
+        Flow.Subscription open = openSubscription();
+        if (open != null) {
+            open.request(1);
         }
         awaitUntil(() -> !items.isEmpty() || ended);
-        untaken--;
         synchronized (this) {
             if (items.isEmpty() && failure != null) {
                 throw Failures.rethrow(failure);
             }
             return items.poll();
-        }
-    }
-
-    private void fillWindow() throws Exception {
-        awaitUntil(() -> subscription != null || ended);
-        Flow.Subscription open = openSubscription();
-        if (open != null) {
-            open.request(window - untaken);
-        }
-        untaken = window;
-        if (window > 1) {
-            // A publisher that stays ahead would never let this task suspend, nor a timeout fire.
-            Asyncio.sleep(Duration.ZERO);
         }
     }
 

@@ -40,7 +40,7 @@ final class ExceptionGroupTest {
 
     @Test
     void itsMessageAndStackTraceShowTheFailures() {
-        assertEquals("outer: java.lang.ArithmeticException: zero and 2 more", group.getMessage());
+        assertEquals("outer: java.lang.ArithmeticException: zero and 3 more", group.getMessage());
         assertEquals(group.exceptions(), List.of(group.getSuppressed()));
     }
 
