@@ -85,8 +85,8 @@ public abstract class EventLoop implements Executor, AutoCloseable {
     final TaskList tasks = new TaskList();
     final ReferenceQueue<Object> abandoned = new ReferenceQueue<>();
 
-    /** By the foreign future, which alone keeps its entry alive. */
-    final Map<Object, WeakReference<Subscription<?>>> subscriptions = new WeakHashMap<>();
+    /** Only the foreign future keeps its entry alive, through its listener, which holds the key. */
+    final Map<Subscription.Key, WeakReference<Subscription<?>>> subscriptions = new WeakHashMap<>();
 
     final DefaultExecutor defaultExecutor;
     final Lifecycle lifecycle;

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Subscription<T extends @Nullable Object> extends Job implements BiConsumer<T, @Nullable Throwable> {
     private final EventLoop loop;
-    private final Object original;
+    private final Key key;
     private final Foreign<T> foreign;
     private final Thread maker = Thread.currentThread();
     private final List<WeakReference<Follower>> later = new ArrayList<>(0);
@@ -35,8 +35,21 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     private @Nullable T result;
     private @Nullable Throwable failure;
 
-    private Subscription(EventLoop loop, Object original, Foreign<T> foreign) {
-        this.original = original;
+    /** A foreign future by its identity, since its own {@code hashCode} may change with its state. */
+    record Key(Object original) {
+        @Override
+        public boolean equals(@Nullable Object other) {
+            return other instanceof Key that && that.original == original;
+        }
+
+        @Override
+        public int hashCode() {
+            return System.identityHashCode(original);
+        }
+    }
+
+    private Subscription(EventLoop loop, Key key, Foreign<T> foreign) {
+        this.key = key;
         this.loop = loop;
         this.foreign = foreign;
     }
@@ -51,21 +64,22 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     /** {@code foreign} stands for {@code original}. */
     @SuppressWarnings("unchecked") // A future has one type of result.
     static <T extends @Nullable Object> Future<T> follow(EventLoop loop, Object original, Foreign<T> foreign) {
-        Subscription<T> known = (Subscription<T>) listedFor(loop, original);
-        if (known != null && known.original == original && !known.arrived) {
+        Key key = new Key(original);
+        Subscription<T> known = (Subscription<T>) listedFor(loop, key);
+        if (known != null && !known.arrived) {
             return known.add();
         }
-        Subscription<T> made = new Subscription<>(loop, original, foreign);
+        Subscription<T> made = new Subscription<>(loop, key, foreign);
         Future<T> follower = made.add();
         foreign.listen(made);
         if (!made.arrived) {
-            loop.subscriptions.put(original, new WeakReference<>(made));
+            loop.subscriptions.put(key, new WeakReference<>(made));
         }
         return follower;
     }
 
-    private static @Nullable Subscription<?> listedFor(EventLoop loop, Object original) {
-        WeakReference<Subscription<?>> entry = loop.subscriptions.get(original);
+    private static @Nullable Subscription<?> listedFor(EventLoop loop, Key key) {
+        WeakReference<Subscription<?>> entry = loop.subscriptions.get(key);
         return entry == null ? null : entry.get();
     }
 
@@ -110,8 +124,8 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
 
     /** Left to the collector, a busy loop's entries would reach the old generation, and take their results along. */
     private void unlist() {
-        if (listedFor(loop, original) == this) {
-            loop.subscriptions.remove(original);
+        if (listedFor(loop, key) == this) {
+            loop.subscriptions.remove(key);
         }
     }
 

@@ -90,6 +90,24 @@ final class CompletableFuturesTest {
     }
 
     @Test
+    void aStageIsKnownByItsIdentityAlone() throws Exception {
+        CompletableFuture<Integer> unhashable = new CompletableFuture<>() {
+            @Override
+            public int hashCode() {
+                throw new AssertionError("asked for its hash code");
+            }
+        };
+        Virtual.run(() -> {
+            Future<Integer> first = wrapFuture(unhashable);
+            Future<Integer> second = wrapFuture(unhashable);
+            assertEquals(1, unhashable.getNumberOfDependents());
+            unhashable.complete(7);
+
+            assertEquals(14, await(first) + await(second));
+        });
+    }
+
+    @Test
     void aStageThatCannotBeCancelledRunsOn() throws Exception {
         Virtual.run(() -> {
             assertThrows(TimeoutException.class, () -> waitFor(stage.minimalCompletionStage(), ofSeconds(1)));
