@@ -12,18 +12,25 @@ import org.jspecify.annotations.Nullable;
 /** Takes the items of a {@link Flow.Publisher} for a task. The signals may come on any thread. */
 final class FlowSource<T> implements Flow.Subscriber<T> {
     private final ArrayDeque<T> items = new ArrayDeque<>();
+    private final Thread taker = Thread.currentThread();
     private Flow.@Nullable Subscription subscription;
     private @Nullable CompletableFuture<Boolean> news;
     private @Nullable Throwable failure;
     private boolean ended;
     private boolean left;
 
+    /** Requested, and not yet taken. */
+    private long untaken;
+
+    /** Whether the last item came from another thread than the task's. */
+    private volatile boolean remote;
+
     static <T> void drain(Flow.Publisher<? extends T> publisher, AsyncSequence.Sink<? super T> out) throws Exception {
         Task.current("AsyncSequence.from");
         FlowSource<T> source = new FlowSource<>();
         try {
             publisher.subscribe(source);
-            for (T item; (item = source.next()) != null; ) {
+            for (T item; (item = source.next(Pull.roomOf(out))) != null; ) {
                 out.emit(item);
             }
         } finally {
@@ -31,18 +38,28 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
         }
     }
 
-    private @Nullable T next() throws Exception {
-        awaitUntil(() -> subscription != null || ended);
-        Flow.Subscription open = openSubscription();
-        if (open != null) {
-            open.request(1);
+    private @Nullable T next(long room) throws Exception {
+        // A publisher that works inside the request would keep the first item of a batch back until the last is made.
+        long wanted = remote ? Math.max(room, 1) : 1;
+        if (untaken < wanted) {
+            request(wanted - untaken);
         }
         awaitUntil(() -> !items.isEmpty() || ended);
+        untaken--;
         synchronized (this) {
             if (items.isEmpty() && failure != null) {
                 throw Failures.rethrow(failure);
             }
             return items.poll();
+        }
+    }
+
+    private void request(long count) throws Exception {
+        awaitUntil(() -> subscription != null || ended);
+        untaken += count;
+        Flow.Subscription open = openSubscription();
+        if (open != null) {
+            open.request(count);
         }
     }
 
@@ -103,6 +120,7 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     @Override
     public void onNext(T item) {
         requireNonNull(item, "item");
+        remote = Thread.currentThread() != taker;
         signal(() -> items.add(item));
     }
 

@@ -52,7 +52,16 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
     }
 
     private boolean hasRoom() {
-        return items.size() < ahead + asking;
+        return room() > 0;
+    }
+
+    private long room() {
+        return (long) ahead + asking - items.size();
+    }
+
+    /** How many items {@code sink} is known to take without holding its generator back. */
+    static long roomOf(AsyncSequence.Sink<?> sink) {
+        return sink instanceof Pull<?>.Intake intake ? intake.room() : 0;
     }
 
     private void checkOpen() {
@@ -62,7 +71,7 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
     }
 
     private Task<?> start() {
-        Task<?> task = Asyncio.createTask(() -> source.forEach(this::emit));
+        Task<?> task = Asyncio.createTask(() -> source.forEach(new Intake()));
         task.addWaiter(Waiter.running(Task.currentOrNull(), () -> {
             askers.announce();
             emitters.announce();
@@ -71,13 +80,20 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
         return task;
     }
 
-    private void emit(T item) {
-        if (closed) {
-            throw new CancelledError("the cursor is closed");
+    private final class Intake implements AsyncSequence.Sink<T> {
+        long room() {
+            return Pull.this.room();
         }
-        items.add(Sequences.checkItem(item));
-        askers.announce();
-        emitters.await("emit");
+
+        @Override
+        public void emit(T item) {
+            if (closed) {
+                throw new CancelledError("the cursor is closed");
+            }
+            items.add(Sequences.checkItem(item));
+            askers.announce();
+            emitters.await("emit");
+        }
     }
 
     @Override

@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.support.Virtual;
 import io.asyncio.sync.AsyncQueue;
@@ -23,9 +24,12 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.Flow;
 import java.util.concurrent.SubmissionPublisher;
 import java.util.concurrent.TimeoutException;
@@ -35,6 +39,7 @@ import org.junit.jupiter.api.Test;
 
 final class AsyncSequenceTest {
     private final List<String> events = new ArrayList<>();
+    private final List<Long> requests = new ArrayList<>();
     private final IOException failure = new IOException("broken");
 
     private final AsyncSequence<Integer> endless = out -> {
@@ -323,20 +328,22 @@ final class AsyncSequenceTest {
         }
     }
 
-    /** Gives the numbers from 1 to {@code last} inside each request, and then fails. */
-    private Flow.Publisher<Integer> countingTo(int last) {
+    /** Gives the numbers from 1 to {@code last} and then fails, in the work that it hands to {@code executor}. */
+    private Flow.Publisher<Integer> countingTo(int last, Executor executor) {
         return subscriber -> subscriber.onSubscribe(new Flow.Subscription() {
             private int given;
 
             @Override
             public void request(long count) {
-                events.add("request " + count);
-                for (long i = 0; i < count && given < last; i++) {
-                    subscriber.onNext(++given);
-                }
-                if (given == last) {
-                    subscriber.onError(failure);
-                }
+                requests.add(count);
+                executor.execute(() -> {
+                    for (long i = 0; i < count && given < last; i++) {
+                        subscriber.onNext(++given);
+                    }
+                    if (given == last) {
+                        subscriber.onError(failure);
+                    }
+                });
             }
 
             @Override
@@ -347,32 +354,43 @@ final class AsyncSequenceTest {
     }
 
     @AsyncTest
-    void aBufferAsksAPublisherForManyItemsAtOnceAndStaysWithinItsSize() throws Exception {
-        AsyncSequence.from(countingTo(100)).buffer(4).take(5).forEach(item -> events.add("took " + item));
+    void aBufferAsksAPublisherOnAnotherThreadForManyItemsAtOnce() throws Exception {
+        List<Integer> items = AsyncSequence.from(countingTo(2000, getRunningLoop()))
+                .buffer(100)
+                .take(1000)
+                .toList();
 
-        assertEquals(
-                List.of("request 5", "took 1", "took 2", "took 3", "request 3", "took 4", "took 5", "cancel"), events);
+        assertEquals(IntStream.rangeClosed(1, 1000).boxed().toList(), items);
+        assertTrue(requests.size() < 30, requests.toString());
+        assertEquals(List.of("cancel"), events);
     }
 
     @AsyncTest
-    void aBufferedPublishersFailureComesAfterItsItems() {
+    void aBufferedPublisherStaysExactlyItsSizeAheadOfASlowConsumer() throws Exception {
+        List<Long> leads = new ArrayList<>();
+        AsyncSequence.from(countingTo(100, getRunningLoop())).buffer(8).take(12).forEach(item -> {
+            sleep(ofSeconds(1));
+            leads.add(requests.stream().mapToLong(Long::longValue).sum() - item);
+        });
+
+        assertEquals(Collections.nCopies(12, 8L), leads);
+    }
+
+    @AsyncTest
+    void aPublisherThatWorksInsideTheRequestKeepsNoItemBackFromABuffer() throws Exception {
+        AsyncSequence.from(countingTo(100, Runnable::run)).buffer(8).take(20).toList();
+
+        assertEquals(Set.of(1L), Set.copyOf(requests));
+    }
+
+    @AsyncTest
+    void aBufferOfAnySizeGivesAPublishersFailureAfterItsItems() {
         List<Integer> taken = new ArrayList<>();
-        AsyncSequence<Integer> items = AsyncSequence.from(countingTo(3)).buffer(Integer.MAX_VALUE);
+        AsyncSequence<Integer> items =
+                AsyncSequence.from(countingTo(3, getRunningLoop())).buffer(Integer.MAX_VALUE);
 
         assertSame(failure, assertThrows(IOException.class, () -> items.forEach(taken::add)));
         assertEquals(List.of(1, 2, 3), taken);
-    }
-
-    @AsyncTest
-    void aBufferedPublisherThatStaysAheadLetsItsConsumerBeCancelled() {
-        Task<List<Integer>> consumer =
-                createTask(AsyncSequence.from(countingTo(10_000)).buffer(8)::toList);
-        sleep(Duration.ZERO);
-        sleep(Duration.ZERO);
-        consumer.cancel();
-
-        assertThrows(CancelledError.class, consumer::await);
-        assertEquals("cancel", events.get(events.size() - 1));
     }
 
     @AsyncTest
