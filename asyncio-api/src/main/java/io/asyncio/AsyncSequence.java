@@ -77,8 +77,8 @@ public interface AsyncSequence<T> {
 
     /**
      * The items of {@code publisher}, which may signal on any thread. Each consumer subscribes, requests one item at a
-     * time, and cancels if it stops early. With a {@link #buffer} directly behind it, a publisher on another thread is
-     * asked for as many as that has room for, which is far faster.
+     * time, and cancels if it stops early. With a {@link #buffer} directly behind it, it asks for as many as that has
+     * room for, which is far faster if the publisher is on another thread.
      */
     @CheckReturnValue
     static <T> AsyncSequence<T> from(Flow.Publisher<? extends T> publisher) {

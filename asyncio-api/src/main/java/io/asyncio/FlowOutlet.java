@@ -3,7 +3,6 @@ package io.asyncio;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.scheduler.Job;
-import java.time.Duration;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.Flow;
 import java.util.concurrent.atomic.AtomicLong;
@@ -11,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives a sequence to one {@link Flow.Subscriber}, from a task. Its subscription may be used on any thread. */
 final class FlowOutlet<T> implements Flow.Subscription {
-    /** With demand to spare, a generator that never waits would keep the loop. */
-    private static final int ITEMS_PER_TURN = 1024;
-
     private final EventLoop loop;
     private final AtomicLong demand = new AtomicLong();
     private final WaitingLine emitters = new WaitingLine(this::needNotWait);
@@ -54,9 +50,7 @@ final class FlowOutlet<T> implements Flow.Subscription {
 
     private void emit(T item) {
         Sequences.checkItem(item);
-        if (++sent % ITEMS_PER_TURN == 0) {
-            Asyncio.sleep(Duration.ZERO);
-        }
+        Sequences.giveWayAfter(++sent);
         emitters.await("emit");
         Flow.Subscriber<? super T> target = subscriber;
         if (target == null || misuse != null) {

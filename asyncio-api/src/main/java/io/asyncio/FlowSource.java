@@ -12,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 /** Takes the items of a {@link Flow.Publisher} for a task. The signals may come on any thread. */
 final class FlowSource<T> implements Flow.Subscriber<T> {
     private final ArrayDeque<T> items = new ArrayDeque<>();
-    private final Thread taker = Thread.currentThread();
     private Flow.@Nullable Subscription subscription;
     private @Nullable CompletableFuture<Boolean> news;
     private @Nullable Throwable failure;
@@ -22,16 +21,15 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     /** Requested, and not yet taken. */
     private long untaken;
 
-    /** Whether the last item came from another thread than the task's. */
-    private volatile boolean remote;
-
     static <T> void drain(Flow.Publisher<? extends T> publisher, AsyncSequence.Sink<? super T> out) throws Exception {
         Task.current("AsyncSequence.from");
         FlowSource<T> source = new FlowSource<>();
         try {
             publisher.subscribe(source);
+            long taken = 0;
             for (T item; (item = source.next(Pull.roomOf(out))) != null; ) {
                 out.emit(item);
+                Sequences.giveWayAfter(++taken);
             }
         } finally {
             source.leave();
@@ -39,8 +37,7 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     }
 
     private @Nullable T next(long room) throws Exception {
-        // A publisher that works inside the request would keep the first item of a batch back until the last is made.
-        long wanted = remote ? Math.max(room, 1) : 1;
+        long wanted = Math.max(room, 1);
         if (untaken < wanted) {
             request(wanted - untaken);
         }
@@ -120,7 +117,6 @@ final class FlowSource<T> implements Flow.Subscriber<T> {
     @Override
     public void onNext(T item) {
         requireNonNull(item, "item");
-        remote = Thread.currentThread() != taker;
         signal(() -> items.add(item));
     }
 

@@ -82,7 +82,8 @@ final class Pull<T> implements AsyncSequence.Cursor<T> {
 
     private final class Intake implements AsyncSequence.Sink<T> {
         long room() {
-            return Pull.this.room();
+            // Were every task that emits here told of the room, each would ask for all of it.
+            return Task.currentOrNull() == generator ? Pull.this.room() : 0;
         }
 
         @Override

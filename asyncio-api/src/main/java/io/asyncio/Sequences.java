@@ -2,11 +2,14 @@ package io.asyncio;
 
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** The operators of {@link AsyncSequence} that need more than a line. */
 final class Sequences {
+    private static final int ITEMS_PER_TURN = 1024;
+
     private Sequences() {}
 
     /** Unwinds a generator. It is an {@code Error} so that {@code catch (Exception e)} lets it through. */
@@ -25,6 +28,13 @@ final class Sequences {
 
     static <T> T checkItem(@Nullable T item) {
         return requireNonNull(item, "An AsyncSequence has no null items; use Optional, or filter first");
+    }
+
+    /** Suspends now and then, since a publisher or subscriber that is always ready would keep the loop. */
+    static void giveWayAfter(long items) {
+        if (items % ITEMS_PER_TURN == 0) {
+            Asyncio.sleep(Duration.ZERO);
+        }
     }
 
     static <T> void buffer(AsyncSequence<T> source, int size, AsyncSequence.Sink<? super T> out) throws Exception {

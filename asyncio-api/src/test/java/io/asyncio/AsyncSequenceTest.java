@@ -5,6 +5,7 @@ import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.gather;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.withTaskGroup;
 import static io.asyncio.Asyncio.withTimeout;
 import static java.time.Duration.ZERO;
 import static java.time.Duration.ofMillis;
@@ -26,7 +27,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
@@ -377,10 +377,33 @@ final class AsyncSequenceTest {
     }
 
     @AsyncTest
-    void aPublisherThatWorksInsideTheRequestKeepsNoItemBackFromABuffer() throws Exception {
-        AsyncSequence.from(countingTo(100, Runnable::run)).buffer(8).take(20).toList();
+    void publishersThatShareABufferShareItsRoom() throws Exception {
+        AsyncSequence<Integer> merged = out -> withTaskGroup(group -> {
+            for (int i = 0; i < 10; i++) {
+                group.createTask(() ->
+                        AsyncSequence.from(countingTo(1000, getRunningLoop())).forEach(out));
+            }
+        });
+        merged.buffer(50).take(1).forEach(item -> sleep(ofSeconds(1)));
 
-        assertEquals(Set.of(1L), Set.copyOf(requests));
+        long requested = requests.stream().mapToLong(Long::longValue).sum();
+        assertTrue(requested > 50 && requested <= 50 + 10 + 1, requests.toString());
+    }
+
+    @AsyncTest
+    void aPublisherThatIsAlwaysReadyLetsItsConsumerBeCancelled() {
+        AsyncSequence<Integer> ready = AsyncSequence.from(countingTo(100_000, Runnable::run));
+        for (AsyncSequence<Integer> items : List.of(ready, ready.buffer(100_000))) {
+            List<Integer> taken = new ArrayList<>();
+            Task<?> consumer = createTask(() -> items.forEach(taken::add));
+            while (taken.isEmpty()) {
+                sleep(ZERO);
+            }
+            consumer.cancel();
+
+            assertThrows(CancelledError.class, consumer::await);
+            assertTrue(taken.size() < 10_000, taken.size() + " items");
+        }
     }
 
     @AsyncTest
