@@ -1,10 +1,12 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.internal.backend.Wire;
 import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
+import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,26 +19,36 @@ import org.jspecify.annotations.Nullable;
  */
 final class Batch {
     private static final int LONGEST_PIECE = 2048;
-    private static final int LONGEST = 16 * 1024;
+    private static final int FULL = 16 * 1024;
+    static final int CAPACITY = FULL + LONGEST_PIECE;
     private static final byte[] NO_BYTES = {};
 
     private final Channel channel;
+    private final Sender sender;
+    private final WireKit kit;
     private final List<ChannelPromise> promises = new ArrayList<>(1);
 
     /** The first piece as it came, until there is a second. Never one on the heap, whose array its sender may refill. */
     private @Nullable ByteBuf only;
 
-    /** A plain array, into which short copies are cheapest. */
+    /** A plain array, into which short copies are cheapest. The loop's own, if no other batch has that. */
     private byte[] joined = NO_BYTES;
 
     private int size;
 
-    Batch(Channel channel) {
+    Batch(Channel channel, Sender sender, WireKit kit) {
         this.channel = channel;
+        this.sender = sender;
+        this.kit = kit;
     }
 
     static boolean suits(ByteBuf piece) {
         return piece.readableBytes() <= LONGEST_PIECE;
+    }
+
+    /** Whether {@link #sendWith} takes it. A direct piece needs no copy, so the channel's queue serves it as well. */
+    static boolean mayEndWith(ByteBuf piece) {
+        return piece.hasArray() && piece.readableBytes() <= Wire.MAX_CHUNK - FULL;
     }
 
     int size() {
@@ -44,7 +56,7 @@ final class Batch {
     }
 
     boolean isFull() {
-        return size >= LONGEST;
+        return size >= FULL;
     }
 
     /** {@code likelySize} is a guess at the whole. */
@@ -57,7 +69,8 @@ final class Batch {
         try {
             int length = piece.readableBytes();
             if (size + length > joined.length) {
-                joined = Arrays.copyOf(joined, Math.max(likelySize, 2 * (size + length)));
+                byte[] lent = joined.length == 0 ? kit.lendToBatch() : null;
+                joined = lent != null ? lent : Arrays.copyOf(joined, Math.max(likelySize, 2 * (size + length)));
             }
             if (only != null) {
                 copy(only, 0);
@@ -80,18 +93,65 @@ final class Batch {
     }
 
     void watch(ChannelPromise promise) {
-        promises.add(promise);
+        if (!promise.isVoid()) {
+            promises.add(promise);
+        }
     }
 
-    /** Gives it to the channel's queue, or first to the socket if there is a {@code flusher}. */
-    void send(@Nullable Sender flusher) {
-        ByteBuf bytes = only != null ? only : Unpooled.wrappedBuffer(joined).writerIndex(size);
-        ByteBuf rest = flusher != null ? flusher.offer(bytes) : bytes;
-        if (rest == null) {
-            settle(flusher != null && flusher.hasFailed() ? new ClosedChannelException() : null);
+    /** Gives it to the channel's queue, or if {@code flushing} first to the socket. */
+    void send(boolean flushing) {
+        if (only != null) {
+            queue(flushing ? sender.offer(only) : only);
         } else {
+            sendCopy(Unpooled.EMPTY_BUFFER, flushing && size > 0 && sender.mayStageBatch());
+        }
+    }
+
+    /** If the sender {@linkplain Sender#mayStageBatch may}: gives it to the socket with a long piece behind it. */
+    void sendWith(ByteBuf last) {
+        sendCopy(last, true);
+    }
+
+    private void sendCopy(ByteBuf last, boolean atOnce) {
+        ByteBuf rest;
+        try {
+            rest = atOnce
+                    ? sender.offerStaged(staging -> copyTo(staging, last))
+                    : channel.alloc().ioBuffer(size).writeBytes(joined, 0, size);
+        } catch (RuntimeException | OutOfMemoryError failure) {
+            // As in the channel's own queue, where a copy that fails is a write that fails.
+            settle(failure);
+            return;
+        } finally {
+            kit.takeBackFromBatch(joined);
+            last.release();
+            if (only != null) {
+                only.release();
+            }
+        }
+        queue(rest);
+    }
+
+    private void copyTo(ByteBuffer staging, ByteBuf last) {
+        if (only != null) {
+            staging.put(Views.of(only));
+        } else {
+            staging.put(joined, 0, size);
+        }
+        if (last.isReadable()) {
+            staging.put(last.array(), last.arrayOffset() + last.readerIndex(), last.readableBytes());
+        }
+    }
+
+    private void queue(@Nullable ByteBuf rest) {
+        if (rest == null) {
+            settle(sender.hasFailed() ? new ClosedChannelException() : null);
+        } else {
+            ChannelPromise whole = promises.size() == 1
+                    ? promises.get(0)
+                    : channel.newPromise().addListener(written -> settle(written.cause()));
             // Its pieces have passed every handler, and must not meet one that was added since.
-            channel.unsafe().write(rest, channel.newPromise().addListener(written -> settle(written.cause())));
+            channel.unsafe().write(rest, whole);
         }
     }
 

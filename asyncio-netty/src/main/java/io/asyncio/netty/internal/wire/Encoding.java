@@ -13,6 +13,7 @@ import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.codec.MessageToMessageEncoder;
 import io.netty.handler.ssl.SslHandler;
 import java.io.IOException;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -27,10 +28,20 @@ final class Encoding {
     /** The promises of fewer messages cost less than a look at the pipeline. */
     private static final int SHORTEST_RUN = 6;
 
+    /** They pass each frame straight on. By name, as the codec may be absent. */
+    private static final Set<String> WEB_SOCKETS = Set.of(
+            "io.netty.handler.codec.http.websocketx.WebSocketClientProtocolHandler",
+            "io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler");
+
     private final Sender sender;
     private final ChannelHandlerContext ctx;
+    private final WireKit kit;
     private boolean underWay;
-    private boolean unflushed;
+
+    /** How many messages wait for a flush, and how many the last one had. */
+    private int unflushed;
+
+    private int lastFlushed;
 
     /** The message under way has a void promise. */
     private boolean unwatched;
@@ -39,9 +50,10 @@ final class Encoding {
     private @Nullable Batch batch;
     private int lastBatchSize;
 
-    Encoding(Sender sender, ChannelHandlerContext ctx) {
+    Encoding(Sender sender, ChannelHandlerContext ctx, WireKit kit) {
         this.sender = sender;
         this.ctx = ctx;
+        this.kit = kit;
     }
 
     // At the wire's end of the pipeline
@@ -109,7 +121,7 @@ final class Encoding {
     }
 
     private void passToEncoders(Object message, ChannelPromise promise) {
-        unflushed = true;
+        unflushed++;
         underWay = true;
         try {
             ctx.write(message, promise);
@@ -150,7 +162,8 @@ final class Encoding {
         return handler instanceof MessageToMessageEncoder
                 || handler instanceof MessageToByteEncoder
                 || handler instanceof CombinedChannelDuplexHandler
-                || handler instanceof SslHandler;
+                || handler instanceof SslHandler
+                || WEB_SOCKETS.contains(handler.getClass().getName());
     }
 
     private boolean allOutbound(Predicate<ChannelHandler> test) {
@@ -168,37 +181,51 @@ final class Encoding {
     }
 
     boolean needsFlush() {
-        return unflushed;
+        return unflushed > 0;
     }
 
     void flush() {
-        if (unflushed) {
-            unflushed = false;
+        if (unflushed > 0) {
+            lastFlushed = unflushed;
+            unflushed = 0;
             ctx.flush();
         }
     }
 
     // At the head of the pipeline
 
-    /** Takes a short piece of the message under way, or returns false. */
+    /** Takes a piece of the message under way, or returns false. */
     boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
         boolean isVoid = promise.isVoid();
         if (!underWay
                 || !mayGatherAt(head)
-                || !(message instanceof ByteBuf piece && Batch.suits(piece))
+                || !(message instanceof ByteBuf piece && (Batch.suits(piece) || isWorthASend(piece)))
                 || (isVoid && !unwatched)) {
             sendBatch(false);
             return false;
         }
-        batch = batch != null ? batch : new Batch(ctx.channel());
-        batch.add(piece, lastBatchSize);
-        if (!isVoid) {
-            batch.watch(promise);
-        }
-        if (batch.isFull()) {
-            sendBatch(false);
+        Batch open = batch != null ? batch : new Batch(ctx.channel(), sender, kit);
+        if (Batch.suits(piece)) {
+            batch = open;
+            open.add(piece, lastBatchSize);
+            open.watch(promise);
+            if (open.isFull()) {
+                sendBatch(false);
+            }
+        } else {
+            batch = null;
+            open.watch(promise);
+            open.sendWith(piece);
         }
         return true;
+    }
+
+    /**
+     * The channel would copy a long piece off the heap, and by the flush that copy would have left the CPU's cache. So it
+     * goes at once, unless its message is likely to share a system call with others.
+     */
+    private boolean isWorthASend(ByteBuf piece) {
+        return unflushed == 1 && lastFlushed <= 1 && Batch.mayEndWith(piece) && sender.mayStageBatch();
     }
 
     private boolean mayGatherAt(ChannelHandlerContext head) {
@@ -229,7 +256,7 @@ final class Encoding {
         if (whole != null) {
             batch = null;
             lastBatchSize = whole.size();
-            whole.send(flushing ? sender : null);
+            whole.send(flushing);
         }
     }
 }

@@ -22,6 +22,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -244,6 +245,11 @@ final class Sender {
         return isFirst() && mayOffer() && kit.staging.isOpen();
     }
 
+    /** Whether {@link #offerStaged} could send a batch, were that taken out of the way. */
+    boolean mayStageBatch() {
+        return !blocks && isChannelsQueueEmpty() && kit.staging.isOpen();
+    }
+
     private void sendStaged() {
         ByteBuffer staged = kit.staging.view().flip();
         queue(staged.position((int) offer(kit.staging, staged.limit())));
@@ -316,6 +322,15 @@ final class Sender {
         return null;
     }
 
+    /** From the head of the pipeline: as {@link #offer(ByteBuf)}, for what {@code filler} puts into the staging. */
+    @Nullable
+    ByteBuf offerStaged(Consumer<ByteBuffer> filler) {
+        filler.accept(kit.staging.clear(ctx));
+        ByteBuffer staged = kit.staging.view().flip();
+        staged.position((int) offer(kit.staging, staged.limit()));
+        return staged.hasRemaining() ? ctx.alloc().ioBuffer(staged.remaining()).writeBytes(staged) : null;
+    }
+
     /** Returns how much of {@code message} the socket took at once, or dropped in failing. */
     private long offer(Object message, long size) {
         try {
@@ -339,10 +354,14 @@ final class Sender {
                 && (!blocks || kit.scheduler.resources().isExiting());
     }
 
-    /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
     private boolean isQueueEmpty() {
+        return !hasBatch() && isChannelsQueueEmpty();
+    }
+
+    /** This counts writes that are unflushed, or on their way from another thread. A shut output has no queue. */
+    private boolean isChannelsQueueEmpty() {
         ChannelOutboundBuffer buffer = socket.outboundBuffer();
-        return !hasBatch() && buffer != null && buffer.totalPendingWriteBytes() == 0;
+        return buffer != null && buffer.totalPendingWriteBytes() == 0;
     }
 
     void fail(Throwable cause) {
@@ -352,7 +371,7 @@ final class Sender {
 
     /** Made at the first call, since a plain connection has no need of it. */
     Encoding encoding() {
-        encoding = encoding != null ? encoding : new Encoding(this, ctx);
+        encoding = encoding != null ? encoding : new Encoding(this, ctx, kit);
         return encoding;
     }
 

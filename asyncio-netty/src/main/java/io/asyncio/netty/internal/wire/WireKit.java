@@ -14,6 +14,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.channel.Channel;
 import io.netty.channel.EventLoop;
+import org.jspecify.annotations.Nullable;
 
 /** What the wires of one loop share. */
 public final class WireKit {
@@ -39,6 +40,9 @@ public final class WireKit {
     /** Small too, since TLS holds all of it for the sake of half a record. */
     final SpareBuffer spareForRecords = new SpareBuffer(ShortReads.CAPACITY);
 
+    private byte @Nullable [] spareForBatches;
+    private boolean lentToBatch;
+
     private long readLately;
     private long evictedBefore = MemoryBudget.evictedBytes();
     private boolean recountDue;
@@ -61,6 +65,20 @@ public final class WireKit {
     ByteBuf lendForWrite(ByteBufAllocator allocator, int size) {
         ByteBuf spare = spareForWrites.lend(allocator, size);
         return spare != null ? spare : allocator.ioBuffer(size);
+    }
+
+    /** An array that is likely to be in the CPU's cache, or null while another batch has it. */
+    byte @Nullable [] lendToBatch() {
+        if (lentToBatch) {
+            return null;
+        }
+        spareForBatches = spareForBatches != null ? spareForBatches : new byte[Batch.CAPACITY];
+        lentToBatch = true;
+        return spareForBatches;
+    }
+
+    void takeBackFromBatch(byte[] array) {
+        lentToBatch &= array != spareForBatches;
     }
 
     void expectClose(Channel channel) {
