@@ -50,6 +50,7 @@ final class CodecMemoryTest {
             strings = {
                 "partialFrames",
                 "partialBodies",
+                "partialChunks",
                 "partialInflated",
                 "partialInflatedTls",
                 "unreceivedArrays",
@@ -101,6 +102,13 @@ final class CodecMemoryTest {
                     flood(
                             300,
                             "PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 900000\r\n\r\n" + line.repeat(5),
+                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)),
+                            letThemStall);
+                case "partialChunks" ->
+                    flood(
+                            600,
+                            "PUT / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
+                                    + "1\r\nx\r\n".repeat(1000),
                             () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)),
                             letThemStall);
                 default ->

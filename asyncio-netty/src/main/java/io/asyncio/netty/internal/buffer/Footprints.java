@@ -16,6 +16,9 @@ public final class Footprints {
     /** A decoder's buffer is at least half full, and takes at most twice its capacity. */
     private static final int MOST_WASTE = 4;
 
+    /** About what the objects for one part of a composite take, which a peer can have made for a single byte. */
+    private static final long BYTES_PER_PART = 160;
+
     private Footprints() {}
 
     /** The bytes that {@code message} carries, or 0 if its type does not tell. */
@@ -50,7 +53,7 @@ public final class Footprints {
         if (!(buffer instanceof CompositeByteBuf composite)) {
             return ofRoot(rootOf(buffer));
         }
-        long pinned = 0;
+        long pinned = composite.numComponents() * BYTES_PER_PART;
         ByteBuf previous = null;
         for (int i = 0; i < composite.numComponents(); i++) {
             ByteBuf root = rootOf(composite.internalComponent(i));
