@@ -5,8 +5,8 @@ import io.netty.buffer.ByteBufAllocator;
 import java.util.ArrayDeque;
 
 /**
- * A loop's small read buffers, of which io_uring has many under way at once. Each is given away, and kept in place of its
- * last release. So no reference is counted, and the ones in use stay in the CPU's cache.
+ * A loop's small read buffers, for io_uring, which has the reads of a whole poll under way at once. Each is given away,
+ * and kept in place of its last release. So no reference is counted, and the ones in use stay in the CPU's cache.
  */
 public final class ShortReads {
     public static final int CAPACITY = 4096;

@@ -6,6 +6,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
+import io.netty.util.ReferenceCountUtil;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
@@ -124,7 +125,7 @@ final class Batch {
             return;
         } finally {
             kit.takeBackFromBatch(joined);
-            last.release();
+            ReferenceCountUtil.safeRelease(last);
             if (only != null) {
                 only.release();
             }

@@ -102,9 +102,6 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
             if (receiver.decryptsInput()) {
                 return lastWasShort ? kit.spareForRecords.lend(allocator, ShortReads.CAPACITY) : null;
             }
-            if (receiver.copiesShortInputForCodecs()) {
-                return lastWasShort ? receiver.expectShort(kit.shortReads.take(allocator)) : null;
-            }
             if (!receiver.copiesInput()) {
                 return null;
             }

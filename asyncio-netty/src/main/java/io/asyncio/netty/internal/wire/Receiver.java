@@ -7,8 +7,8 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
-import io.asyncio.netty.internal.buffer.CodecAllocator;
 import io.asyncio.netty.internal.buffer.CodecMemory;
+import io.asyncio.netty.internal.buffer.DecoderAllocator;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
@@ -71,7 +71,7 @@ final class Receiver extends ChannelDuplexHandler {
     private Input input = Input.OPEN;
 
     /** Null on a host's channel, whose allocator is the host's to choose. */
-    private @Nullable CodecAllocator codecAllocator;
+    private @Nullable DecoderAllocator decoderAllocator;
 
     private @Nullable CodecMemory codecMemory;
     private long heldByCodecs;
@@ -142,8 +142,8 @@ final class Receiver extends ChannelDuplexHandler {
     void takeMessages(List<ChannelHandler> codecs, List<Arrival> earlyInput, Consumer<Object> taker) {
         eventTaker = taker;
         if (!hosted) {
-            codecAllocator = new CodecAllocator(ctx.alloc());
-            ctx.channel().config().setAllocator(codecAllocator);
+            decoderAllocator = new DecoderAllocator(ctx.alloc());
+            ctx.channel().config().setAllocator(decoderAllocator);
         }
         if (codecs.isEmpty() && earlyInput.isEmpty()) {
             return;
@@ -175,18 +175,17 @@ final class Receiver extends ChannelDuplexHandler {
     }
 
     /** From the head of the pipeline: passes what the channel has read on to the codecs. */
-    void decode(ChannelHandlerContext head, Object read) {
-        Object raw = read == shortRead && codecAllocator != null ? moveToHeap(shortRead, codecAllocator) : read;
+    void decode(ChannelHandlerContext head, Object raw) {
         long size = Footprints.sizeOf(raw);
         long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
         int holders = ReferenceCountUtil.refCnt(raw);
         bytesRead += size;
         gathered = heldByCodecs + capacity;
-        decoding = true;
+        setDecoding(true);
         try {
             head.fireChannelRead(raw);
         } finally {
-            decoding = false;
+            setDecoding(false);
         }
         // Our own TLS lets a buffer go only when it has decrypted all of it.
         if (heldByCodecs > 0 || takesMessages() || !decryptsInput() || ReferenceCountUtil.refCnt(raw) >= holders) {
@@ -194,12 +193,10 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
-    private ByteBuf moveToHeap(ByteBuf read, CodecAllocator heap) {
-        shortRead = null;
-        try {
-            return heap.copyOf(read);
-        } finally {
-            kit.shortReads.giveBack(read);
+    private void setDecoding(boolean underWay) {
+        decoding = underWay;
+        if (decoderAllocator != null) {
+            decoderAllocator.setDecoding(underWay);
         }
     }
 
@@ -264,11 +261,6 @@ final class Receiver extends ChannelDuplexHandler {
     /** Whether that buffer will go to our own TLS, which keeps it only if it ends within a record. */
     boolean decryptsInput() {
         return wire.sealsOwnRecords();
-    }
-
-    /** Whether a short read will be copied to the heap for the codecs. TLS would only copy it back. */
-    boolean copiesShortInputForCodecs() {
-        return codecAllocator != null && !wire.hasTls() && ctx.pipeline().first() instanceof Closer;
     }
 
     /** Returns {@code buffer}, into which the channel is about to read. */

@@ -252,7 +252,20 @@ final class Sender {
 
     private void sendStaged() {
         ByteBuffer staged = kit.staging.view().flip();
-        queue(staged.position((int) offer(kit.staging, staged.limit())));
+        used = true;
+        if (!offerStaging(staged)) {
+            queue(staged);
+        }
+    }
+
+    /** Returns whether nothing remains. It then leaves {@code staged} alone, which a failure's listeners may have used. */
+    private boolean offerStaging(ByteBuffer staged) {
+        int size = staged.limit();
+        int taken = (int) offer(kit.staging, size);
+        if (taken < size) {
+            staged.position(taken);
+        }
+        return taken == size;
     }
 
     /** Gives the channel a copy of what remains. */
@@ -327,8 +340,9 @@ final class Sender {
     ByteBuf offerStaged(Consumer<ByteBuffer> filler) {
         filler.accept(kit.staging.clear(ctx));
         ByteBuffer staged = kit.staging.view().flip();
-        staged.position((int) offer(kit.staging, staged.limit()));
-        return staged.hasRemaining() ? ctx.alloc().ioBuffer(staged.remaining()).writeBytes(staged) : null;
+        return offerStaging(staged)
+                ? null
+                : ctx.alloc().ioBuffer(staged.remaining()).writeBytes(staged);
     }
 
     /** Returns how much of {@code message} the socket took at once, or dropped in failing. */

@@ -10,10 +10,10 @@ import io.netty.util.ResourceLeakDetector;
 import io.netty.util.internal.PlatformDependent;
 
 /**
- * Gives codecs a plain array where they ask for a buffer of either kind. They get at its bytes faster, and a message that
+ * Gives decoders a plain array where they ask for a buffer of either kind. They get at its bytes faster, and a message that
  * waits for its task holds no pooled memory, which that task's thread is slow to give back.
  */
-public final class CodecAllocator extends AbstractByteBufAllocator {
+public final class DecoderAllocator extends AbstractByteBufAllocator {
     /** Above most frames, since a codec's loops slow down once they have met both kinds. Below G1's humongous arrays. */
     private static final int LONGEST = 256 * 1024;
 
@@ -21,20 +21,18 @@ public final class CodecAllocator extends AbstractByteBufAllocator {
 
     private final ByteBufAllocator usual;
 
-    /** The last answer of {@link #calculateNewCapacity}. A race on it only picks the other kind of buffer. */
+    // Another thread's race with these two only picks the other kind of buffer.
+    private boolean decoding;
     private int grownCapacity;
 
-    public CodecAllocator(ByteBufAllocator usual) {
+    public DecoderAllocator(ByteBufAllocator usual) {
         super(true);
         this.usual = usual;
     }
 
-    /** It cannot grow, so a decoder that needs more room asks for a new buffer. */
-    public ByteBuf copyOf(ByteBuf bytes) {
-        int size = bytes.readableBytes();
-        ByteBuf copy = onHeap(size, size);
-        Views.of(bytes).get(copy.array(), 0, size);
-        return copy.writerIndex(size);
+    /** Encoders keep to the pool, since their buffers soon return to it and so make no garbage. */
+    public void setDecoding(boolean underWay) {
+        decoding = underWay;
     }
 
     /** A decoder asks this for the buffer in which it gathers input. That grows to any size, so it stays off the heap. */
@@ -59,7 +57,9 @@ public final class CodecAllocator extends AbstractByteBufAllocator {
     public ByteBuf buffer(int capacity, int most) {
         boolean gathers = capacity == grownCapacity;
         grownCapacity = 0;
-        return capacity > 0 && capacity <= LONGEST && !gathers ? onHeap(capacity, most) : usual.buffer(capacity, most);
+        return decoding && capacity > 0 && capacity <= LONGEST && !gathers
+                ? onHeap(capacity, most)
+                : usual.buffer(capacity, most);
     }
 
     /** Not by {@code Unpooled}, whose buffers make their copies and direct buffers without the pool. */

@@ -1,0 +1,221 @@
+package io.asyncio.netty.embedding;
+
+import static io.asyncio.Asyncio.sleep;
+import static io.asyncio.Asyncio.withTaskGroup;
+import static java.time.Duration.ZERO;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.asyncio.net.Server;
+import io.asyncio.netty.IoBackend;
+import io.asyncio.netty.MessageHandler;
+import io.asyncio.netty.MessageStream;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
+import io.asyncio.sync.AsyncEvent;
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
+import io.netty.handler.codec.LengthFieldPrepender;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
+import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The memory that messages pass through, much of which a loop's connections share. */
+@Tag("embedding")
+final class CodecBuffersTest {
+    private static final int[] SIZES = {0, 1, 100, 2048, 2049, 4091, 4092, 4093, 20_000, 250_000};
+
+    private static List<ChannelHandler> frames() {
+        return List.of(new LengthFieldBasedFrameDecoder(1 << 22, 0, 4, 0, 4), new LengthFieldPrepender(4));
+    }
+
+    private static Server serve(MessageStream.Session<ByteBuf, ByteBuf> session) throws IOException {
+        return MessageStream.startServer(session, Host.LOOPBACK, 0, ByteBuf.class, CodecBuffersTest::frames);
+    }
+
+    private static byte[] framed(byte[] body) {
+        return ByteBuffer.allocate(4 + body.length)
+                .putInt(body.length)
+                .put(body)
+                .array();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachOfManyClientsGetsItsOwnBytesBackThoughTheyWereKeptOverARead(IoBackend io) throws Exception {
+        MessageStream.Session<ByteBuf, ByteBuf> lagging = stream -> {
+            ByteBuf kept = Unpooled.EMPTY_BUFFER;
+            for (ByteBuf frame; (frame = stream.receive()) != null; kept = frame.retain()) {
+                stream.send(Unpooled.wrappedBuffer(ByteBufUtil.getBytes(kept)));
+                stream.send(kept);
+            }
+            kept.release();
+        };
+        try (Host host = Host.start(io)) {
+            host.run(() -> {
+                try (Server server = serve(lagging)) {
+                    withTaskGroup(group -> {
+                        for (int client = 0; client < 8; client++) {
+                            Random random = new Random(client);
+                            group.createTask(() -> expectEachTwiceAndLate(server, random));
+                        }
+                    });
+                }
+            });
+        }
+    }
+
+    private static void expectEachTwiceAndLate(Server server, Random random) throws IOException {
+        try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, server.port())) {
+            byte[] previous = framed(new byte[0]);
+            for (int i = 0; i < 40; i++) {
+                byte[] body = new byte[SIZES[random.nextInt(SIZES.length)]];
+                random.nextBytes(body);
+                peer.writer().write(framed(body));
+                assertArrayEquals(previous, peer.reader().readExactly(previous.length));
+                assertArrayEquals(previous, peer.reader().readExactly(previous.length));
+                previous = framed(body);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void loneLongMessagesFromOneArrayArriveWholeThoughTheSocketFillsUp(IoBackend io) throws Exception {
+        byte[] body = Peer.noise(50_001);
+        try (Host host = Host.start(io)) {
+            host.run(() -> {
+                AsyncEvent full = new AsyncEvent();
+                int[] sent = {0};
+                MessageStream.Session<ByteBuf, ByteBuf> filler = stream -> {
+                    byte[] reused = new byte[body.length];
+                    do {
+                        System.arraycopy(body, 0, reused, 0, body.length);
+                        stream.send(Unpooled.wrappedBuffer(reused));
+                        Arrays.fill(reused, (byte) 0);
+                        sent[0]++;
+                        sleep(ZERO);
+                    } while (stream.transport().writeBufferSize() == 0);
+                    full.set();
+                };
+                try (Server server = serve(filler);
+                        StreamPair peer = Streams.openConnection(Host.LOOPBACK, server.port())) {
+                    full.await();
+                    for (int i = 0; i < sent[0]; i++) {
+                        assertArrayEquals(framed(body), peer.reader().readExactly(4 + body.length));
+                    }
+                    assertEquals(0, peer.reader().readAll().length);
+                }
+            });
+        }
+    }
+
+    /** Its frames are in buffers that it has asked for, and it has first gathered a long one. */
+    private static List<ChannelHandler> copiedFrames() {
+        return List.of(new LengthFieldBasedFrameDecoder(1 << 22, 0, 4, 0, 4) {
+            @Override
+            protected ByteBuf extractFrame(ChannelHandlerContext ctx, ByteBuf gathered, int index, int length) {
+                assertTrue(gathered.isDirect());
+                return ctx.alloc().buffer(length).writeBytes(gathered, index, length);
+            }
+        });
+    }
+
+    private static void tellTheKinds(MessageStream<ByteBuf, ByteBuf> stream) throws IOException {
+        for (ByteBuf frame; (frame = stream.receive()) != null; ) {
+            stream.send(Unpooled.wrappedBuffer(Peer.bytes(frame.isDirect() ? "D" : "H")));
+        }
+    }
+
+    private static String kindsAt(int port) throws IOException {
+        try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
+            for (int size : new int[] {10, 100_000, 1 << 20}) {
+                peer.writer().write(framed(new byte[size]));
+            }
+            return Peer.text(peer.reader().readExactly(3));
+        }
+    }
+
+    @Test
+    void aDecodersBuffersAreOnTheHeapUnlessTheyAreLongOrTheChannelIsTheHosts() throws Exception {
+        try (Host host = Host.start()) {
+            int hosted = host.serve(pipeline -> pipeline.addLast(copiedFrames().get(0))
+                    .addLast(new MessageHandler(ByteBuf.class, CodecBuffersTest::tellTheKinds)));
+            host.run(() -> {
+                try (Server server = MessageStream.startServer(
+                        CodecBuffersTest::tellTheKinds,
+                        Host.LOOPBACK,
+                        0,
+                        ByteBuf.class,
+                        CodecBuffersTest::copiedFrames)) {
+                    assertEquals("HHD", kindsAt(server.port()));
+                }
+                assertEquals("DDD", kindsAt(hosted));
+            });
+        }
+    }
+
+    @Test
+    void aRunOfWebSocketFramesArrivesAndOneBehindTheCloseFrameFails() throws Exception {
+        CompletableFuture<Exception> failure = new CompletableFuture<>();
+        MessageStream.Session<Object, Object> session = stream -> {
+            stream.awaitEvent(WebSocketServerProtocolHandler.HandshakeComplete.class);
+            try {
+                for (int round = 0; round < 2; round++) {
+                    for (int i = 0; i < 10; i++) {
+                        stream.send(new TextWebSocketFrame(String.valueOf(i)));
+                    }
+                    sleep(ZERO);
+                }
+                stream.send(new CloseWebSocketFrame());
+                sleep(ZERO);
+                for (int i = 0; i < 10; i++) {
+                    stream.send(new TextWebSocketFrame("x"));
+                }
+                stream.receive();
+                failure.complete(null);
+            } catch (IOException refused) {
+                failure.complete(refused);
+            }
+        };
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new HttpServerCodec(),
+                        new HttpObjectAggregator(1024),
+                        new WebSocketServerProtocolHandler("/"),
+                        new MessageHandler(Object.class, session))))) {
+            peer.send("GET / HTTP/1.1\r\nHost: h\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
+                    + "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n");
+            List<String> run = new ArrayList<>();
+            for (int i = 0; i < 20; i++) {
+                run.add("\u0081\1" + i % 10);
+            }
+            String expected = "\r\n\r\n" + String.join("", run) + "\u0088\0";
+            String seen = "";
+            while (!seen.endsWith("\u0088\0")) {
+                seen += peer.read(1);
+            }
+            assertTrue(seen.endsWith(expected), seen);
+            assertInstanceOf(IOException.class, failure.get());
+        }
+    }
+}
