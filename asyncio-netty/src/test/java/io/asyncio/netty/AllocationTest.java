@@ -77,7 +77,7 @@ final class AllocationTest {
         "crowd, 400",
         "largeCrowd, 800",
         "transfer, 220",
-        "messages, 270"
+        "messages, 235"
     })
     void staysWithinItsBudget(String work, long budget) throws Exception {
         try (ChildJvm jvm = ChildJvm.start(STEADY, Counter.class, work)) {

@@ -39,7 +39,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** The memory that messages pass through, much of which a loop's connections share. */
+/** The memory that messages pass through, some of which a loop's connections share. */
 @Tag("embedding")
 final class CodecBuffersTest {
     private static final int[] SIZES = {0, 1, 100, 2048, 2049, 4091, 4092, 4093, 20_000, 250_000};
@@ -129,7 +129,7 @@ final class CodecBuffersTest {
         }
     }
 
-    /** Its frames are in buffers that it has asked for, and it has first gathered a long one. */
+    /** Its frames are in buffers that it has asked for. What it gathers them in stays direct. */
     private static List<ChannelHandler> copiedFrames() {
         return List.of(new LengthFieldBasedFrameDecoder(1 << 22, 0, 4, 0, 4) {
             @Override
@@ -203,8 +203,8 @@ final class CodecBuffersTest {
                         new HttpObjectAggregator(1024),
                         new WebSocketServerProtocolHandler("/"),
                         new MessageHandler(Object.class, session))))) {
-            peer.send("GET / HTTP/1.1\r\nHost: h\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
-                    + "Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n");
+            peer.send("GET / HTTP/1.1\r\nHost: h\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n")
+                    .send("Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n");
             List<String> run = new ArrayList<>();
             for (int i = 0; i < 20; i++) {
                 run.add("\u0081\1" + i % 10);
