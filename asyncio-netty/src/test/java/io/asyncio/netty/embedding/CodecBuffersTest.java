@@ -6,20 +6,27 @@ import static java.time.Duration.ZERO;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Asyncio;
+import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
+import io.asyncio.net.ServerOptions;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
+import io.asyncio.netty.tls.TlsKit;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.Streams;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelOption;
 import io.netty.handler.codec.LengthFieldBasedFrameDecoder;
 import io.netty.handler.codec.LengthFieldPrepender;
 import io.netty.handler.codec.http.HttpObjectAggregator;
@@ -28,6 +35,7 @@ import io.netty.handler.codec.http.websocketx.CloseWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.TextWebSocketFrame;
 import io.netty.handler.codec.http.websocketx.WebSocketServerProtocolHandler;
 import java.io.IOException;
+import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -38,6 +46,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The memory that messages pass through, some of which a loop's connections share. */
 @Tag("embedding")
@@ -171,6 +180,80 @@ final class CodecBuffersTest {
                 }
                 assertEquals("DDD", kindsAt(hosted));
             });
+        }
+    }
+
+    @Test
+    void aLongFrameIsGatheredOffTheHeapThoughItsFirstPartCameFromAnotherDecoder() throws Exception {
+        var protocols =
+                MessageStream.protocols(CodecBuffersTest::tellTheKinds, ByteBuf.class, CodecBuffersTest::frames);
+        Asyncio.run(() -> {
+            ServerOptions serving = ServerOptions.DEFAULT.withTls(TlsKit.SERVER);
+            try (Server server = Asyncio.getRunningLoop()
+                            .createServer(protocols, Host.LOOPBACK, 0, serving)
+                            .await();
+                    StreamPair peer = Streams.openConnection(
+                            Host.LOOPBACK, server.port(), ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT))) {
+                peer.writer().write(framed(new byte[1 << 20]));
+                assertEquals("D", Peer.text(peer.reader().readFrame(4, 1)));
+            }
+        });
+    }
+
+    /** It has no memory for the first buffer that is asked to hold several messages. */
+    private static final class ShortOnce extends PooledByteBufAllocator {
+        private boolean failed;
+
+        ShortOnce() {
+            super(true);
+        }
+
+        @Override
+        public ByteBuf ioBuffer(int capacity) {
+            if (!failed && capacity > 10_000) {
+                failed = true;
+                throw new OutOfMemoryError("no room");
+            }
+            return super.ioBuffer(capacity);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void messagesThatFindNoMemoryCutTheConnectionAndLeaveNoHole(boolean encodedAtTheFlush) throws Exception {
+        int size = 1000;
+        byte[] stream = Peer.noise(40 * size);
+        CompletableFuture<Exception> failure = new CompletableFuture<>();
+        MessageStream.Session<ByteBuf, ByteBuf> session = client -> {
+            try {
+                client.receive();
+                for (int sent = 0; sent < stream.length; sent += size) {
+                    client.send(Unpooled.wrappedBuffer(stream, sent, size));
+                    if (encodedAtTheFlush && sent == 0) {
+                        sleep(ZERO);
+                    }
+                }
+                client.receive();
+            } catch (IOException | RuntimeException thrown) {
+                failure.complete(thrown);
+            }
+        };
+        try (Host host = Host.start().childOption(ChannelOption.ALLOCATOR, new ShortOnce())) {
+            int port = host.serve(pipeline ->
+                    pipeline.addLast(new LengthFieldPrepender(4), new MessageHandler(ByteBuf.class, session)));
+            host.run(() -> {
+                try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
+                    peer.writer().write("?");
+                    assertThrows(SocketException.class, () -> {
+                        for (int read = 0; read < stream.length; read += size) {
+                            assertArrayEquals(
+                                    Arrays.copyOfRange(stream, read, read + size),
+                                    peer.reader().readFrame(4, size));
+                        }
+                    });
+                }
+            });
+            assertInstanceOf(IOException.class, failure.get());
         }
     }
 

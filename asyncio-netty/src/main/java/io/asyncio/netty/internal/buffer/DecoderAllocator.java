@@ -65,9 +65,27 @@ public final class DecoderAllocator extends AbstractByteBufAllocator {
     /** Not by {@code Unpooled}, whose buffers make their copies and direct buffers without the pool. */
     private ByteBuf onHeap(int capacity, int most) {
         ByteBuf array = PlatformDependent.hasUnsafe()
-                ? new UnpooledUnsafeHeapByteBuf(usual, capacity, most)
-                : new UnpooledHeapByteBuf(usual, capacity, most);
+                ? new UnpooledUnsafeHeapByteBuf(usual, capacity, most) {
+                    @Override
+                    public int maxWritableBytes() {
+                        return roomToGather(this);
+                    }
+                }
+                : new UnpooledHeapByteBuf(usual, capacity, most) {
+                    @Override
+                    public int maxWritableBytes() {
+                        return roomToGather(this);
+                    }
+                };
         return isHuntingLeaks() ? toLeakAwareBuffer(array) : array;
+    }
+
+    /**
+     * The next decoder gathers input in the array itself, until that admits to no more room. A lower {@code maxCapacity}
+     * would do too, but would fail a decoder that grows its own output.
+     */
+    private static int roomToGather(ByteBuf array) {
+        return Math.max(array.capacity(), Math.min(array.maxCapacity(), LONGEST)) - array.writerIndex();
     }
 
     /** Those of its parts that can leak are watched by themselves. */

@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
 import io.netty.util.ReferenceCountUtil;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
@@ -120,8 +121,10 @@ final class Batch {
                     ? sender.offerStaged(staging -> copyTo(staging, last))
                     : channel.alloc().ioBuffer(size).writeBytes(joined, 0, size);
         } catch (RuntimeException | OutOfMemoryError failure) {
-            // As in the channel's own queue, where a copy that fails is a write that fails.
-            settle(failure);
+            // The stream has a hole now, though none of these pieces may have had a promise.
+            IOException loss = SocketFailures.asIo(failure);
+            sender.fail(loss);
+            settle(loss);
             return;
         } finally {
             kit.takeBackFromBatch(joined);

@@ -12,7 +12,9 @@ import io.netty.channel.CombinedChannelDuplexHandler;
 import io.netty.handler.codec.MessageToByteEncoder;
 import io.netty.handler.codec.MessageToMessageEncoder;
 import io.netty.handler.ssl.SslHandler;
+import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.nio.channels.ClosedChannelException;
 import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -196,6 +198,12 @@ final class Encoding {
 
     /** Takes a piece of the message under way, or returns false. */
     boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
+        if (underWay && sender.hasFailed()) {
+            // It might follow a hole.
+            ReferenceCountUtil.release(message);
+            promise.tryFailure(new ClosedChannelException());
+            return true;
+        }
         boolean isVoid = promise.isVoid();
         if (!underWay
                 || !mayGatherAt(head)
