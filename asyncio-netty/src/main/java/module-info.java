@@ -9,6 +9,7 @@ module io.asyncio.netty {
     requires transitive io.netty.handler;
     requires io.netty.transport.unix.common;
     requires static io.netty.codec.haproxy;
+    requires static io.netty.codec.http;
     requires static io.netty.codec.http2;
     requires static io.netty.transport.classes.epoll;
     requires static io.netty.transport.classes.io_uring;

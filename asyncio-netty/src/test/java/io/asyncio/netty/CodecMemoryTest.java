@@ -51,8 +51,11 @@ final class CodecMemoryTest {
                 "partialFrames",
                 "partialBodies",
                 "partialChunks",
+                "partialHeaders",
                 "partialInflated",
                 "partialInflatedTls",
+                "unreceivedChunks",
+                "unreceivedHeaders",
                 "unreceivedArrays",
                 "unreceivedSlices",
                 "unreceivedStrings",
@@ -79,6 +82,9 @@ final class CodecMemoryTest {
 
     static final class Scenes {
         private static final int INFLATED = 530_000;
+        private static final String PUT = "PUT / HTTP/1.1\r\nHost: a\r\n";
+        private static final String TINY_CHUNKS = "Transfer-Encoding: chunked\r\n\r\n" + "1\r\nx\r\n".repeat(1000);
+        private static final String TINY_FIELDS = "a:b\r\n".repeat(1500);
 
         private static int heartbeats;
         private static int evicted;
@@ -99,18 +105,11 @@ final class CodecMemoryTest {
                         "unreceivedStrings" -> inflate(arguments[0]);
                 case "lingering" -> closeOnPartialFrames(1200, line);
                 case "partialBodies" ->
-                    flood(
-                            300,
-                            "PUT / HTTP/1.1\r\nHost: a\r\nContent-Length: 900000\r\n\r\n" + line.repeat(5),
-                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)),
-                            letThemStall);
-                case "partialChunks" ->
-                    flood(
-                            600,
-                            "PUT / HTTP/1.1\r\nHost: a\r\nTransfer-Encoding: chunked\r\n\r\n"
-                                    + "1\r\nx\r\n".repeat(1000),
-                            () -> List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20)),
-                            letThemStall);
+                    flood(300, PUT + "Content-Length: 900000\r\n\r\n" + line.repeat(5), Scenes::http, letThemStall);
+                case "partialChunks" -> sendInOnePoll(PUT + TINY_CHUNKS);
+                case "partialHeaders" -> sendInOnePoll(PUT + TINY_FIELDS);
+                case "unreceivedChunks" -> leaveUnreceived(PUT + TINY_CHUNKS + "0\r\n\r\n");
+                case "unreceivedHeaders" -> leaveUnreceived(PUT + TINY_FIELDS + "\r\n");
                 default ->
                     flood(
                             300,
@@ -124,6 +123,42 @@ final class CodecMemoryTest {
                                     }),
                             () -> Steps.until(() -> heartbeats == 300 * 5, "heartbeats missing"));
             }
+        }
+
+        private static List<ChannelHandler> http() {
+            return List.of(new HttpServerCodec(), new HttpObjectAggregator(1 << 20));
+        }
+
+        /** The loop stands still while the clients write. */
+        private static void sendInOnePoll(String request) throws Exception {
+            Asyncio.run(() -> {
+                Server server =
+                        MessageStream.startServer(Scenes::receiveAll, "127.0.0.1", 0, Object.class, Scenes::http);
+                List<StreamWriter> clients = new ArrayList<>();
+                while (clients.size() < 600) {
+                    clients.add(
+                            Streams.openConnection("127.0.0.1", server.port()).writer());
+                }
+                clients.forEach(client -> client.write(request));
+                Steps.until(() -> evicted >= 300, "too few were evicted");
+            });
+        }
+
+        private static void receiveAll(MessageStream<Object, Object> stream) {
+            try {
+                while (stream.receive() != null) {}
+            } catch (IOException cut) {
+                evicted++;
+            }
+        }
+
+        /** Each client pipelines requests to a session that is busy. */
+        private static void leaveUnreceived(String request) throws Exception {
+            Asyncio.run(() -> {
+                Server server = MessageStream.startServer(
+                        stream -> sleep(Duration.ofHours(1)), "127.0.0.1", 0, Object.class, Scenes::http);
+                sendUntilHalfAreEvicted(server, ConnectOptions.DEFAULT, Steps.bytes(request.repeat(5)));
+            });
         }
 
         /** Each client sends a few hundred bytes, which inflate to a large frame or a part of one. */
@@ -151,16 +186,20 @@ final class CodecMemoryTest {
                 Server server = Asyncio.getRunningLoop()
                         .createServer(protocols, "127.0.0.1", 0, serving)
                         .await();
-                List<StreamWriter> clients = new ArrayList<>();
-                while (clients.size() < 200) {
-                    StreamWriter client = Streams.openConnection("127.0.0.1", server.port(), connecting)
-                            .writer();
-                    client.write(deflated.toByteArray());
-                    clients.add(client);
-                }
-                Steps.until(
-                        () -> clients.stream().filter(StreamWriter::isClosing).count() >= 100, "too few were evicted");
+                sendUntilHalfAreEvicted(server, connecting, deflated.toByteArray());
             });
+        }
+
+        private static void sendUntilHalfAreEvicted(Server server, ConnectOptions options, byte[] bytes)
+                throws Exception {
+            List<StreamWriter> clients = new ArrayList<>();
+            while (clients.size() < 200) {
+                StreamWriter client = Streams.openConnection("127.0.0.1", server.port(), options)
+                        .writer();
+                client.write(bytes);
+                clients.add(client);
+            }
+            Steps.until(() -> clients.stream().filter(StreamWriter::isClosing).count() >= 100, "too few were evicted");
         }
 
         /** Each connection is closed with a part of a frame in its decoder, and its client never closes. */
@@ -197,18 +236,7 @@ final class CodecMemoryTest {
             byte[] bytes = Steps.bytes(text);
             List<Socket> sockets = new ArrayList<>();
             Asyncio.run(() -> {
-                Server server = MessageStream.startServer(
-                        stream -> {
-                            try {
-                                while (stream.receive() != null) {}
-                            } catch (IOException cut) {
-                                evicted++;
-                            }
-                        },
-                        "127.0.0.1",
-                        0,
-                        Object.class,
-                        codecs);
+                Server server = MessageStream.startServer(Scenes::receiveAll, "127.0.0.1", 0, Object.class, codecs);
                 toThread(() -> {
                     while (sockets.size() < clients) {
                         sockets.add(new Socket("127.0.0.1", server.port()));

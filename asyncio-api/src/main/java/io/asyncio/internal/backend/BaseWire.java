@@ -27,6 +27,9 @@ public interface BaseWire {
         return 0;
     }
 
+    /** On the loop's thread, once no more input is wanted: frees what it can of that memory, ahead of the close. */
+    default void shedInput() {}
+
     /** Rises with the input that goes into codecs, whether or not a message comes out. */
     default long hiddenInput() {
         return 0;

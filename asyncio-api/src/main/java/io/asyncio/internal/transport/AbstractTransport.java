@@ -383,6 +383,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         if (!hasEnded()) {
             end(Ending.CUT, loss);
         }
+        wire().shedInput();
         takeUndelivered().forEach(Arrival::discard);
         if (holder != null) {
             holder.dropUnread(failure != null ? failure : loss);

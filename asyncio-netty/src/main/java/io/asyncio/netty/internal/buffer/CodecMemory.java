@@ -1,9 +1,6 @@
 package io.asyncio.netty.internal.buffer;
 
-import static java.util.Objects.requireNonNull;
-
 import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufHolder;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelPipeline;
@@ -17,6 +14,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,18 +26,17 @@ public final class CodecMemory {
     /** Nothing tells of a change to the pipeline, so it is gone through again after this much. */
     private static final int WORTH_A_SEARCH = 32 * 1024;
 
-    /** Those that may hold a buffer that changes, or the decoder within a codec. */
+    /** Those that may hold input that changes, or the decoder within a codec. */
     private static final ClassValue<List<Field>> FIELDS = new ClassValue<>() {
         @Override
         protected List<Field> computeValue(Class<?> type) {
             List<Field> fields = new ArrayList<>(type.getSuperclass() == null ? List.of() : get(type.getSuperclass()));
             for (Field field : type.getDeclaredFields()) {
                 Class<?> kind = field.getType();
-                boolean buffer = (ByteBuf.class.isAssignableFrom(kind) || ByteBufHolder.class.isAssignableFrom(kind))
-                        && !Modifier.isFinal(field.getModifiers());
+                boolean holdsInput = Footprints.mayHoldInput(kind) && !Modifier.isFinal(field.getModifiers());
                 boolean wrapped = ChannelInboundHandler.class.isAssignableFrom(kind)
                         && (type == CombinedChannelDuplexHandler.class || type == ByteToMessageCodec.class);
-                if ((buffer || wrapped) && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
+                if ((holdsInput || wrapped) && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
                     fields.add(field);
                 }
             }
@@ -48,10 +45,16 @@ public final class CodecMemory {
     };
 
     private record Place(Object decoder, Field field) {
-        /** Netty's own two, which are null between messages and own what they hold. */
-        boolean mayBeEmptied() {
-            return field.getDeclaringClass() == ByteToMessageDecoder.class
-                    || field.getDeclaringClass() == MessageAggregator.class;
+        /** Netty's own, which do without their message from one call to the next. */
+        boolean hasMessage() {
+            return field.getDeclaringClass() == MessageAggregator.class
+                    || (field.getDeclaringClass().getName().equals("io.netty.handler.codec.http.HttpObjectDecoder")
+                            && field.getType() != ByteBuf.class);
+        }
+
+        /** A read that is under way still needs the input that was gathered. */
+        boolean mayBeEmptiedBetweenReads() {
+            return hasMessage() || field.getDeclaringClass() == ByteToMessageDecoder.class;
         }
     }
 
@@ -76,6 +79,15 @@ public final class CodecMemory {
 
     /** Between reads, once no more input will come: frees what it can of that memory, and returns the rest. */
     public static long drop(ChannelPipeline pipeline) {
+        return drop(pipeline, Place::mayBeEmptiedBetweenReads);
+    }
+
+    /** Even during a read, if no more input is wanted: frees the unfinished messages, which may far outweigh their input. */
+    public static void dropMessages(ChannelPipeline pipeline) {
+        drop(pipeline, Place::hasMessage);
+    }
+
+    private static long drop(ChannelPipeline pipeline, Predicate<Place> mayBeEmptied) {
         CodecMemory memory = new CodecMemory();
         pipeline.forEach(entry -> {
             int known = memory.places.size();
@@ -83,7 +95,7 @@ public final class CodecMemory {
             // Null if another thread has just removed it.
             ChannelHandlerContext context = pipeline.context(entry.getValue());
             if (context != null && context.executor().inEventLoop()) {
-                memory.places.stream().skip(known).filter(Place::mayBeEmptied).forEach(CodecMemory::empty);
+                memory.places.stream().skip(known).filter(mayBeEmptied).forEach(CodecMemory::empty);
             }
         });
         return memory.held();
@@ -103,10 +115,7 @@ public final class CodecMemory {
         long held = 0;
         for (Place place : places) {
             Object value = read(place.decoder, place.field);
-            if (ReferenceCountUtil.refCnt(value) > 0) {
-                held += Footprints.pinnedBy(
-                        value instanceof ByteBufHolder holder ? holder.content() : (ByteBuf) requireNonNull(value));
-            }
+            held += value == null ? 0 : Footprints.ofUnfinished(value);
         }
         return held;
     }

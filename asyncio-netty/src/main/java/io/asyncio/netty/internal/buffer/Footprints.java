@@ -1,8 +1,12 @@
 package io.asyncio.netty.internal.buffer;
 
+import io.asyncio.netty.internal.repair.NettyVersion;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.CompositeByteBuf;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.LastHttpContent;
+import org.jspecify.annotations.Nullable;
 
 /** How large buffers and decoded messages are, and how much memory they keep alive. */
 public final class Footprints {
@@ -16,8 +20,11 @@ public final class Footprints {
     /** A decoder's buffer is at least half full, and takes at most twice its capacity. */
     private static final int MOST_WASTE = 4;
 
-    /** About what the objects for one part of a composite take, which a peer can have made for a single byte. */
+    /** About what the objects for an HTTP field or one part of a composite take. A peer has one made with a few bytes. */
     private static final long BYTES_PER_PART = 160;
+
+    /** The codec may be absent, or outside the module path. */
+    private static final boolean KNOWS_HTTP = isReadable(NettyVersion.find("io.netty.handler.codec.http.HttpObject"));
 
     private Footprints() {}
 
@@ -37,23 +44,50 @@ public final class Footprints {
 
     /** The memory that a message of this {@link #sizeOf size} is known to take, whatever input it was made of. */
     public static long ofMessage(Object message, long size) {
-        if (size < LARGE_MESSAGE) {
-            return size;
+        ByteBuf bytes = contentOf(message);
+        if (bytes == null) {
+            return ofFields(message) + ofArray(size);
         }
-        Object content = message instanceof ByteBufHolder holder ? holder.content() : message;
-        if (content instanceof ByteBuf bytes) {
-            return bytes.isDirect() ? size : Math.min(pinnedBy(bytes), MOST_WASTE * size);
+        boolean pinsLittle = size < LARGE_MESSAGE || bytes.isDirect();
+        return ofFields(message) + ofParts(bytes) + (pinsLittle ? size : Math.min(pinnedBy(bytes), MOST_WASTE * size));
+    }
+
+    /** Whether a decoder's field of this type may be worth giving to {@link #ofUnfinished}. */
+    static boolean mayHoldInput(Class<?> type) {
+        return ByteBuf.class.isAssignableFrom(type)
+                || ByteBufHolder.class.isAssignableFrom(type)
+                || (KNOWS_HTTP && Http.isHead(type));
+    }
+
+    /** The memory that a decoder keeps alive with {@code held}. */
+    static long ofUnfinished(Object held) {
+        ByteBuf bytes = contentOf(held);
+        return ofFields(held) + (bytes == null ? 0 : ofParts(bytes) + pinnedBy(bytes));
+    }
+
+    /** Null if it has been released. */
+    private static @Nullable ByteBuf contentOf(Object message) {
+        if (message instanceof ByteBuf bytes) {
+            return bytes.refCnt() > 0 ? bytes : null;
         }
-        return ofArray(size);
+        return message instanceof ByteBufHolder holder && holder.refCnt() > 0 ? holder.content() : null;
+    }
+
+    private static long ofFields(Object message) {
+        return KNOWS_HTTP ? Http.countFields(message) * BYTES_PER_PART : 0;
+    }
+
+    private static long ofParts(ByteBuf buffer) {
+        return buffer instanceof CompositeByteBuf composite ? composite.numComponents() * BYTES_PER_PART : 0;
     }
 
     /** A slice keeps the whole of the buffer that it is cut from. */
     @SuppressWarnings("ReferenceEquality") // Equal bytes are not the same memory.
-    static long pinnedBy(ByteBuf buffer) {
+    private static long pinnedBy(ByteBuf buffer) {
         if (!(buffer instanceof CompositeByteBuf composite)) {
             return ofRoot(rootOf(buffer));
         }
-        long pinned = composite.numComponents() * BYTES_PER_PART;
+        long pinned = 0;
         ByteBuf previous = null;
         for (int i = 0; i < composite.numComponents(); i++) {
             ByteBuf root = rootOf(composite.internalComponent(i));
@@ -74,5 +108,23 @@ public final class Footprints {
     /** G1 gives a large array whole regions, and one of a round size just overflows into another. */
     private static long ofArray(long length) {
         return length < SMALLEST_REGION / 2 ? length : length + Math.min(length, LARGEST_REGION);
+    }
+
+    private static boolean isReadable(@Nullable Class<?> type) {
+        return type != null && Footprints.class.getModule().canRead(type.getModule());
+    }
+
+    /** It loads only where the codec is there. */
+    private static final class Http {
+        static boolean isHead(Class<?> type) {
+            return type == HttpMessage.class;
+        }
+
+        static int countFields(Object message) {
+            return (message instanceof HttpMessage head ? head.headers().size() : 0)
+                    + (message instanceof LastHttpContent last
+                            ? last.trailingHeaders().size()
+                            : 0);
+        }
     }
 }

@@ -6,6 +6,7 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
@@ -398,6 +399,11 @@ public final class ChannelWire implements Wire {
     @Override
     public long inputFootprint() {
         return receiver.heldByCodecs();
+    }
+
+    @Override
+    public void shedInput() {
+        CodecMemory.dropMessages(ctx.pipeline());
     }
 
     @Override
