@@ -22,6 +22,7 @@ import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 import javax.net.ssl.SSLSession;
 import org.jspecify.annotations.Nullable;
@@ -199,7 +200,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
             int count = Math.min(data.remaining(), Wire.MAX_CHUNK);
             ByteBuffer view = data.slice(data.position(), count);
             ByteBuffer piece = copies ? ByteBuffer.wrap(Chunk.bytesOf(view)) : view;
-            scheduler.onLoop(() -> cutIfThrows(() -> {
+            scheduler.onLoop(() -> cutIfThrows(unused -> {
                 written += count;
                 wire.send(piece);
             }));
@@ -282,7 +283,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
 
     @Override
     void push() {
-        cutIfThrows(this::pushAll);
+        cutIfThrows(StreamTransport::pushAll);
     }
 
     private void pushAll() {
@@ -298,9 +299,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
     }
 
-    private void cutIfThrows(Runnable sending) {
+    /** {@code sending} is given this transport, so that it need capture nothing, and makes no garbage. */
+    private void cutIfThrows(Consumer<StreamTransport> sending) {
         try {
-            sending.run();
+            sending.accept(this);
         } catch (RuntimeException | Error thrown) {
             // The stream now has a hole: there was no memory for a buffer, or an encoder refused a queued message. The
             // next sender must not take that for a refusal of its own.
@@ -329,7 +331,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     void handOverOutput() {
         lastWritePass = -1;
         writers.remove(this);
-        cutIfThrows(() -> {
+        cutIfThrows(unused -> {
             wire.flush();
             while (phase.takesOutput() && !outbound.isEmpty()) {
                 outbound.sendNext();
