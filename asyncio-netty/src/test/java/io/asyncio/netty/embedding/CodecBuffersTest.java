@@ -24,6 +24,7 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.PooledByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOption;
@@ -42,11 +43,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 /** The memory that messages pass through, some of which a loop's connections share. */
 @Tag("embedding")
@@ -187,17 +189,19 @@ final class CodecBuffersTest {
     void aLongFrameIsGatheredOffTheHeapThoughItsFirstPartCameFromAnotherDecoder() throws Exception {
         var protocols =
                 MessageStream.protocols(CodecBuffersTest::tellTheKinds, ByteBuf.class, CodecBuffersTest::frames);
-        Asyncio.run(() -> {
-            ServerOptions serving = ServerOptions.DEFAULT.withTls(TlsKit.SERVER);
-            try (Server server = Asyncio.getRunningLoop()
-                            .createServer(protocols, Host.LOOPBACK, 0, serving)
-                            .await();
-                    StreamPair peer = Streams.openConnection(
-                            Host.LOOPBACK, server.port(), ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT))) {
-                peer.writer().write(framed(new byte[1 << 20]));
-                assertEquals("D", Peer.text(peer.reader().readFrame(4, 1)));
-            }
-        });
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                ServerOptions serving = ServerOptions.DEFAULT.withTls(TlsKit.SERVER);
+                try (Server server = Asyncio.getRunningLoop()
+                                .createServer(protocols, Host.LOOPBACK, 0, serving)
+                                .await();
+                        StreamPair peer = Streams.openConnection(
+                                Host.LOOPBACK, server.port(), ConnectOptions.DEFAULT.withTls(TlsKit.CLIENT))) {
+                    peer.writer().write(framed(new byte[1 << 20]));
+                    assertEquals("D", Peer.text(peer.reader().readFrame(4, 1)));
+                }
+            });
+        }
     }
 
     /** It has no memory for the first buffer that is asked to hold several messages. */
@@ -218,18 +222,24 @@ final class CodecBuffersTest {
         }
     }
 
+    /** {@code count} short messages, then a long one, and at last another handler's heartbeat. */
     @ParameterizedTest
-    @ValueSource(booleans = {false, true})
-    void messagesThatFindNoMemoryCutTheConnectionAndLeaveNoHole(boolean encodedAtTheFlush) throws Exception {
-        int size = 1000;
-        byte[] stream = Peer.noise(40 * size);
+    @CsvSource({"40, false", "40, true", "12, false"})
+    void messagesThatFindNoMemoryCutTheConnectionAndLeaveNoHole(int count, boolean encodedAtTheFlush) throws Exception {
+        List<byte[]> bodies = new ArrayList<>();
+        for (int i = 0; i <= count; i++) {
+            bodies.add(Peer.bytes(String.valueOf((char) ('0' + i)).repeat(i < count ? 1000 : 5000)));
+        }
         CompletableFuture<Exception> failure = new CompletableFuture<>();
         MessageStream.Session<ByteBuf, ByteBuf> session = client -> {
             try {
                 client.receive();
-                for (int sent = 0; sent < stream.length; sent += size) {
-                    client.send(Unpooled.wrappedBuffer(stream, sent, size));
-                    if (encodedAtTheFlush && sent == 0) {
+                Channel channel = client.channel();
+                channel.eventLoop()
+                        .schedule(() -> channel.writeAndFlush(Unpooled.copyInt(0)), 100, TimeUnit.MILLISECONDS);
+                for (int i = 0; i < bodies.size(); i++) {
+                    client.send(Unpooled.wrappedBuffer(bodies.get(i)));
+                    if (encodedAtTheFlush && i == 0) {
                         sleep(ZERO);
                     }
                 }
@@ -245,10 +255,8 @@ final class CodecBuffersTest {
                 try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
                     peer.writer().write("?");
                     assertThrows(SocketException.class, () -> {
-                        for (int read = 0; read < stream.length; read += size) {
-                            assertArrayEquals(
-                                    Arrays.copyOfRange(stream, read, read + size),
-                                    peer.reader().readFrame(4, size));
+                        for (byte[] body : bodies) {
+                            assertArrayEquals(body, peer.reader().readFrame(4, body.length));
                         }
                     });
                 }

@@ -196,22 +196,27 @@ final class Encoding {
 
     // At the head of the pipeline
 
-    /** Takes a piece of the message under way, or returns false. */
+    /** Takes a piece of the message under way, drops whatever might follow a hole, or returns false. */
     boolean gather(ChannelHandlerContext head, Object message, ChannelPromise promise) {
-        if (underWay && sender.hasFailed()) {
-            // It might follow a hole.
-            ReferenceCountUtil.release(message);
-            promise.tryFailure(new ClosedChannelException());
+        if (underWay
+                && !sender.hasFailed()
+                && mayGatherAt(head)
+                && message instanceof ByteBuf piece
+                && (Batch.suits(piece) || isWorthASend(piece))
+                && (unwatched || !promise.isVoid())) {
+            join(piece, promise);
             return true;
         }
-        boolean isVoid = promise.isVoid();
-        if (!underWay
-                || !mayGatherAt(head)
-                || !(message instanceof ByteBuf piece && (Batch.suits(piece) || isWorthASend(piece)))
-                || (isVoid && !unwatched)) {
-            sendBatch(false);
-            return false;
+        sendBatch(false);
+        boolean dropped = sender.hasFailed() && sender.isPlainSocket();
+        if (dropped) {
+            ReferenceCountUtil.release(message);
+            promise.tryFailure(new ClosedChannelException());
         }
+        return dropped;
+    }
+
+    private void join(ByteBuf piece, ChannelPromise promise) {
         Batch open = batch != null ? batch : new Batch(ctx.channel(), sender, kit);
         if (Batch.suits(piece)) {
             batch = open;
@@ -225,7 +230,6 @@ final class Encoding {
             open.watch(promise);
             open.sendWith(piece);
         }
-        return true;
     }
 
     /**
