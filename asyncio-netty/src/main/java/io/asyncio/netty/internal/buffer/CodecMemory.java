@@ -1,6 +1,7 @@
 package io.asyncio.netty.internal.buffer;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufHolder;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelPipeline;
@@ -33,7 +34,10 @@ public final class CodecMemory {
             List<Field> fields = new ArrayList<>(type.getSuperclass() == null ? List.of() : get(type.getSuperclass()));
             for (Field field : type.getDeclaredFields()) {
                 Class<?> kind = field.getType();
-                boolean holdsInput = Footprints.mayHoldInput(kind) && !Modifier.isFinal(field.getModifiers());
+                boolean holdsInput = (ByteBuf.class.isAssignableFrom(kind)
+                                || ByteBufHolder.class.isAssignableFrom(kind)
+                                || collectsHttpFields(field))
+                        && !Modifier.isFinal(field.getModifiers());
                 boolean wrapped = ChannelInboundHandler.class.isAssignableFrom(kind)
                         && (type == CombinedChannelDuplexHandler.class || type == ByteToMessageCodec.class);
                 if ((holdsInput || wrapped) && !Modifier.isStatic(field.getModifiers()) && field.trySetAccessible()) {
@@ -45,11 +49,15 @@ public final class CodecMemory {
     };
 
     private record Place(Object decoder, Field field) {
-        /** Netty's own, which do without their message from one call to the next. */
+        @Nullable
+        Object held() {
+            Object value = read(decoder, field);
+            return value != null && HttpFields.KNOWN && HttpFields.wasPassedOn(decoder, value) ? null : value;
+        }
+
+        /** Netty's own, which use their message for nothing while they pass another on. */
         boolean hasMessage() {
-            return field.getDeclaringClass() == MessageAggregator.class
-                    || (field.getDeclaringClass().getName().equals("io.netty.handler.codec.http.HttpObjectDecoder")
-                            && field.getType() != ByteBuf.class);
+            return field.getDeclaringClass() == MessageAggregator.class || collectsHttpFields(field);
         }
 
         /** A read that is under way still needs the input that was gathered. */
@@ -82,7 +90,7 @@ public final class CodecMemory {
         return drop(pipeline, Place::mayBeEmptiedBetweenReads);
     }
 
-    /** Even during a read, if no more input is wanted: frees the unfinished messages, which may far outweigh their input. */
+    /** Even during a read, if no more will follow: frees the unfinished messages, which may far outweigh their input. */
     public static void dropMessages(ChannelPipeline pipeline) {
         drop(pipeline, Place::hasMessage);
     }
@@ -102,7 +110,12 @@ public final class CodecMemory {
     }
 
     private static void empty(Place place) {
-        Object value = read(place.decoder, place.field);
+        Object value = place.held();
+        if (collectsHttpFields(place.field)) {
+            // The decoder still names that message when it tells of the close.
+            HttpFields.clearIn(value);
+            return;
+        }
         try {
             place.field.set(place.decoder, null);
         } catch (IllegalAccessException impossible) {
@@ -114,7 +127,7 @@ public final class CodecMemory {
     private long held() {
         long held = 0;
         for (Place place : places) {
-            Object value = read(place.decoder, place.field);
+            Object value = place.held();
             held += value == null ? 0 : Footprints.ofUnfinished(value);
         }
         return held;
@@ -135,7 +148,11 @@ public final class CodecMemory {
         }
     }
 
-    private static @Nullable Object read(Object owner, Field field) {
+    private static boolean collectsHttpFields(Field field) {
+        return HttpFields.KNOWN && HttpFields.areCollectedIn(field);
+    }
+
+    static @Nullable Object read(Object owner, Field field) {
         try {
             return field.get(owner);
         } catch (IllegalAccessException impossible) {

@@ -1,11 +1,8 @@
 package io.asyncio.netty.internal.buffer;
 
-import io.asyncio.netty.internal.repair.NettyVersion;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.buffer.CompositeByteBuf;
-import io.netty.handler.codec.http.HttpMessage;
-import io.netty.handler.codec.http.LastHttpContent;
 import org.jspecify.annotations.Nullable;
 
 /** How large buffers and decoded messages are, and how much memory they keep alive. */
@@ -22,9 +19,6 @@ public final class Footprints {
 
     /** About what the objects for an HTTP field or one part of a composite take. A peer has one made with a few bytes. */
     private static final long BYTES_PER_PART = 160;
-
-    /** The codec may be absent, or outside the module path. */
-    private static final boolean KNOWS_HTTP = isReadable(NettyVersion.find("io.netty.handler.codec.http.HttpObject"));
 
     private Footprints() {}
 
@@ -52,13 +46,6 @@ public final class Footprints {
         return ofFields(message) + ofParts(bytes) + (pinsLittle ? size : Math.min(pinnedBy(bytes), MOST_WASTE * size));
     }
 
-    /** Whether a decoder's field of this type may be worth giving to {@link #ofUnfinished}. */
-    static boolean mayHoldInput(Class<?> type) {
-        return ByteBuf.class.isAssignableFrom(type)
-                || ByteBufHolder.class.isAssignableFrom(type)
-                || (KNOWS_HTTP && Http.isHead(type));
-    }
-
     /** The memory that a decoder keeps alive with {@code held}. */
     static long ofUnfinished(Object held) {
         ByteBuf bytes = contentOf(held);
@@ -74,7 +61,7 @@ public final class Footprints {
     }
 
     private static long ofFields(Object message) {
-        return KNOWS_HTTP ? Http.countFields(message) * BYTES_PER_PART : 0;
+        return HttpFields.KNOWN ? HttpFields.countIn(message) * BYTES_PER_PART : 0;
     }
 
     private static long ofParts(ByteBuf buffer) {
@@ -108,23 +95,5 @@ public final class Footprints {
     /** G1 gives a large array whole regions, and one of a round size just overflows into another. */
     private static long ofArray(long length) {
         return length < SMALLEST_REGION / 2 ? length : length + Math.min(length, LARGEST_REGION);
-    }
-
-    private static boolean isReadable(@Nullable Class<?> type) {
-        return type != null && Footprints.class.getModule().canRead(type.getModule());
-    }
-
-    /** It loads only where the codec is there. */
-    private static final class Http {
-        static boolean isHead(Class<?> type) {
-            return type == HttpMessage.class;
-        }
-
-        static int countFields(Object message) {
-            return (message instanceof HttpMessage head ? head.headers().size() : 0)
-                    + (message instanceof LastHttpContent last
-                            ? last.trailingHeaders().size()
-                            : 0);
-        }
     }
 }

@@ -6,7 +6,6 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
@@ -403,7 +402,9 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void shedInput() {
-        CodecMemory.dropMessages(ctx.pipeline());
+        if (closer != null) {
+            closer.shedInput();
+        }
     }
 
     @Override

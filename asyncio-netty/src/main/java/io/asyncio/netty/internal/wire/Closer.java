@@ -68,6 +68,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     private boolean peerIsSending;
     private boolean peerHasEnded;
     private boolean hurried;
+    private boolean shedsInput;
 
     /** What it counts for in the budget while it closes. */
     private long kept;
@@ -132,6 +133,12 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             wire.forgetTransport();
             keep(CodecMemory.drop(channel.pipeline()));
         }
+    }
+
+    /** The close comes only after this poll, whose later input would make a false whole of what is left of a message. */
+    void shedInput() {
+        shedsInput = true;
+        CodecMemory.dropMessages(channel.pipeline());
     }
 
     private void keep(long bytes) {
@@ -355,7 +362,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
-        if (state != State.OPEN) {
+        if (state != State.OPEN || shedsInput) {
             peerIsSending = true;
             lastInput = scheduler.now();
             ReferenceCountUtil.release(message);
