@@ -29,7 +29,7 @@ final class Cancellations {
             return thrown;
         }
         Throwable first = failures.get(0);
-        failures.stream().filter(other -> other != first).forEach(first::addSuppressed);
+        Suppression.attachOrReport(first, failures);
         Traces.note(first, "in the clean-up after a cancellation", thrown);
         return first;
     }

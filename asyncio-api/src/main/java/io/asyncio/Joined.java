@@ -35,9 +35,7 @@ final class Joined {
             result = block.apply(joined);
         } catch (Throwable thrown) {
             boolean stopped = Cancellations.isOne(thrown) || thrown instanceof Sequences.EnoughError;
-            joined.end(ahead && stopped).stream()
-                    .filter(failure -> failure != thrown)
-                    .forEach(thrown::addSuppressed);
+            Suppression.attachOrReport(thrown, joined.end(ahead && stopped));
             throw thrown;
         }
         throwFirst(joined.end(ahead));
@@ -70,14 +68,13 @@ final class Joined {
                 .map(Future::retrieveFailure)
                 .filter(Objects::nonNull)
                 .filter(failure -> !Cancellations.isOne(failure))
-                .distinct()
                 .toList();
     }
 
     /** Throws the first, if there is one, with the others suppressed. */
     static void throwFirst(List<Throwable> failures) throws Exception {
         if (!failures.isEmpty()) {
-            failures.stream().distinct().skip(1).forEach(failures.get(0)::addSuppressed);
+            Suppression.attachOrReport(failures.get(0), failures);
             throw Failures.rethrow(failures.get(0));
         }
     }

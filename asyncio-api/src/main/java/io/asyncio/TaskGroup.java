@@ -217,12 +217,7 @@ public final class TaskGroup {
         Throwable error =
                 failures.stream().filter(Error.class::isInstance).findFirst().orElse(null);
         if (error != null) {
-            failures.removeIf(failure -> failure == error);
-            failures.forEach(error::addSuppressed);
-            // The errors that the JVM throws cannot carry others.
-            if (error.getSuppressed().length == 0) {
-                report(task, "beside " + error);
-            }
+            report(task, "beside " + error, Suppression.attach(error, failures));
             throw (Error) error;
         }
     }
@@ -241,12 +236,13 @@ public final class TaskGroup {
         }
         report(
                 task,
-                task.loop.isClosed() ? "and its loop was closed before it ended" : "and could not wait for its tasks");
+                task.loop.isClosed() ? "and its loop was closed before it ended" : "and could not wait for its tasks",
+                failures);
     }
 
-    private void report(Task<?> task, String circumstance) {
+    private static void report(Task<?> task, String circumstance, List<Throwable> lost) {
         String message = "A task group in " + task.subject() + " failed, " + circumstance;
-        failures.forEach(failure ->
+        lost.forEach(failure ->
                 task.loop.callExceptionHandler(ErrorReport.of(message, failure).withFuture(task)));
     }
 

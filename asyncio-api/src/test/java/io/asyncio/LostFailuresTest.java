@@ -8,6 +8,7 @@ import static io.asyncio.Asyncio.sleep;
 import static io.asyncio.Asyncio.waitAll;
 import static io.asyncio.Asyncio.waitFor;
 import static io.asyncio.Asyncio.withTaskGroup;
+import static io.asyncio.Asyncio.withTaskScope;
 import static io.asyncio.Asyncio.withTimeout;
 import static io.asyncio.Checks.assertFails;
 import static io.asyncio.Checks.reportsOf;
@@ -29,6 +30,7 @@ import io.asyncio.sync.AsyncLock;
 import io.asyncio.sync.AsyncQueue;
 import io.asyncio.testing.VirtualLoop;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -312,5 +314,74 @@ final class LostFailuresTest {
 
             assertTrue(await(ended));
         });
+    }
+
+    @Test
+    void aKeptFailureCarriesAnotherOnceHoweverOftenBothAreAwaited() throws Exception {
+        Virtual.run(() -> {
+            IOException first = new IOException("first");
+            Task<?> config = createTask(Checks.throwing(first));
+            Task<?> database = createTask(Checks.throwing(rollback));
+            sleep(ZERO);
+
+            for (int i = 0; i < 20; i++) {
+                assertThrows(
+                        IOException.class,
+                        () -> withTaskScope(group -> {
+                            group.createTask(() -> config.await());
+                            group.createTask(() -> database.await());
+                        }));
+            }
+
+            assertEquals(List.of(rollback), failuresIn(first));
+        });
+    }
+
+    @Test
+    void aKeptFailureStopsGrowingAndWhatItCannotCarryIsReported() throws Exception {
+        Virtual.run(() -> {
+            List<ErrorReport> reports = reportsOf(getRunningLoop());
+            List<Throwable> fresh = new ArrayList<>();
+
+            for (int i = 0; i < 1000; i++) {
+                IOException other = new IOException("mirror " + i);
+                fresh.add(other);
+                assertSame(rollback, failureOfBoth(rollback, other));
+            }
+
+            List<Throwable> told = new ArrayList<>(failuresIn(rollback));
+            assertTrue(told.size() <= 256, told.size() + " are carried");
+            reports.forEach(report -> told.add(report.exception()));
+            assertEquals(fresh, told);
+        });
+    }
+
+    @Test
+    void whatComesWithAFailureThatTakesNoSuppressedIsReported() throws Exception {
+        Virtual.run(() -> {
+            List<ErrorReport> reports = reportsOf(getRunningLoop());
+            Exception constant = new Exception("constant", null, false, false) {};
+
+            assertSame(constant, failureOfBoth(constant, rollback));
+
+            assertEquals(
+                    List.of(rollback),
+                    reports.stream().map(ErrorReport::exception).toList());
+        });
+    }
+
+    private static Exception failureOfBoth(Exception first, Exception second) {
+        return assertThrows(
+                Exception.class,
+                () -> withTaskScope(group -> {
+                    group.createTask(Checks.throwing(first));
+                    group.createTask(Checks.throwing(second));
+                }));
+    }
+
+    private static List<Throwable> failuresIn(Throwable thrown) {
+        return Arrays.stream(thrown.getSuppressed())
+                .filter(IOException.class::isInstance)
+                .toList();
     }
 }
