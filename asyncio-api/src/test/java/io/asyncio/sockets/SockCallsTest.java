@@ -22,6 +22,8 @@ import io.asyncio.net.ReceivedDatagram;
 import io.asyncio.support.Needs;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.management.BufferPoolMXBean;
+import java.lang.management.ManagementFactory;
 import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.net.SocketAddress;
@@ -392,5 +394,26 @@ public class SockCallsTest extends WithChannels {
         far.configureBlocking(true);
         near.write(ByteBuffer.wrap(bytes("!")));
         assertEquals('!', far.socket().getInputStream().read());
+    }
+
+    @Test
+    void tasksThatReceiveIntoALargeHeapBufferKeepNoDirectCopyOfIt() throws Exception {
+        BufferPoolMXBean direct = ManagementFactory.getPlatformMXBeans(BufferPoolMXBean.class).stream()
+                .filter(pool -> pool.getName().equals("direct"))
+                .findFirst()
+                .orElseThrow();
+        run(() -> {
+            ByteBuffer buffer = ByteBuffer.allocate(16 << 20);
+            DatagramChannel socket = udp();
+            await(loop().sockSendAll(near, bytes("abc")));
+            await(loop().sockSendTo(socket, bytes("def"), socket.getLocalAddress()));
+            long before = direct.getMemoryUsed();
+
+            assertEquals(3, await(loop().sockRecvInto(far, buffer)));
+            await(loop().sockRecvFromInto(socket, buffer));
+
+            assertEquals("abcdef", text(Arrays.copyOf(buffer.array(), buffer.position())));
+            assertTrue(direct.getMemoryUsed() - before < 1 << 20, direct.getMemoryUsed() - before + " bytes more");
+        });
     }
 }

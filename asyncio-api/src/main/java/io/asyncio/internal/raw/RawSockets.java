@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code sock…} methods of an {@code EventLoop}. */
 public final class RawSockets {
-    /** The JDK copies all of a heap buffer for each write, however little the kernel takes. */
+    /** All of it is copied for each write, however little the kernel takes. */
     private static final int MOST_PER_SYSTEM_CALL = 256 * 1024;
 
     /** So that a fast peer cannot keep the loop to one file. */
@@ -30,6 +30,8 @@ public final class RawSockets {
 
     private final Scheduler scheduler;
     private final ChannelWatches watches;
+
+    /** Direct. For a heap buffer the JDK would make one of the same size, and keep it for as long as the task's thread. */
     private ByteBuffer scratch = ByteBuffer.allocate(0);
 
     public RawSockets(Scheduler scheduler) {
@@ -88,8 +90,10 @@ public final class RawSockets {
         checkRoom("sockRecvInto", buffer.remaining());
         SocketCall<Integer> receiving = new SocketCall<>(scheduler, watches, "sockRecvInto", channel, Readiness.READ);
         return receiving.start(call -> {
-            Integer count = read(channel, buffer);
+            ByteBuffer room = roomFor(buffer);
+            Integer count = read(channel, room);
             if (count != null) {
+                handOn(room, buffer);
                 call.complete(count);
             }
         });
@@ -123,8 +127,10 @@ public final class RawSockets {
         SocketCall<SocketAddress> receiving =
                 new SocketCall<>(scheduler, watches, "sockRecvFromInto", channel, Readiness.READ);
         return receiving.start(call -> {
-            SocketAddress sender = channel.receive(buffer);
+            ByteBuffer room = roomFor(buffer);
+            SocketAddress sender = channel.receive(room);
             if (sender != null) {
+                handOn(room, buffer);
                 call.complete(sender);
             }
         });
@@ -150,9 +156,10 @@ public final class RawSockets {
     }
 
     /** Returns whether the kernel took it all. */
-    private static boolean write(WritableByteChannel channel, ByteBuffer data) throws IOException {
+    private boolean write(WritableByteChannel channel, ByteBuffer data) throws IOException {
         while (data.hasRemaining()) {
-            ByteBuffer piece = data.slice(data.position(), Math.min(data.remaining(), MOST_PER_SYSTEM_CALL));
+            ByteBuffer piece = scratch(data.remaining());
+            piece.put(0, data, data.position(), piece.remaining());
             data.position(data.position() + channel.write(piece));
             if (piece.hasRemaining()) {
                 return false;
@@ -202,9 +209,19 @@ public final class RawSockets {
     private ByteBuffer scratch(int most) {
         int size = Math.min(most, MOST_PER_SYSTEM_CALL);
         if (scratch.capacity() < size) {
-            scratch = ByteBuffer.allocate(size);
+            scratch = ByteBuffer.allocateDirect(Math.min(Math.max(size, 2 * scratch.capacity()), MOST_PER_SYSTEM_CALL));
         }
         return scratch.clear().limit(size);
+    }
+
+    private ByteBuffer roomFor(ByteBuffer target) {
+        return target.hasArray() ? scratch(target.remaining()) : target;
+    }
+
+    private static void handOn(ByteBuffer room, ByteBuffer target) {
+        if (target.hasArray()) {
+            target.put(room.flip());
+        }
     }
 
     private static byte[] contentOf(ByteBuffer buffer) {
