@@ -22,6 +22,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Asyncio;
+import io.asyncio.Future;
 import io.asyncio.Task;
 import io.asyncio.streams.LimitOverrunException;
 import io.asyncio.streams.StreamReader;
@@ -31,6 +32,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeoutException;
@@ -123,6 +125,26 @@ public class SubprocessTest extends OnAnyLoop {
             assertFails(IllegalArgumentException.class, "no signal '0; echo'", () -> child.sendSignal("0; echo"));
             child.sendSignal("SIGUSR1").await();
             assertEquals("usr1\n", text(child.communicate().stdout()));
+        });
+    }
+
+    @Test
+    void signalsArriveInOrderThoughNobodyWaitsBetweenThem() throws Exception {
+        run(() -> {
+            Subprocess child = shell("echo ready; cat");
+            child.stdout().readLine();
+            List<Future<?>> sent = new ArrayList<>();
+            List<Future<?>> done = new ArrayList<>();
+            for (int i = 0; i < 40; i++) {
+                Future<?> signal = child.sendSignal(i % 2 == 0 ? "STOP" : "CONT");
+                signal.addDoneCallback(done::add);
+                sent.add(signal);
+            }
+
+            waitAll(sent);
+
+            assertEquals(sent, done);
+            assertEquals(0, child.communicate().returnCode());
         });
     }
 

@@ -2,6 +2,8 @@ package io.asyncio.internal.os;
 
 import io.asyncio.internal.log.Shortage;
 import io.asyncio.internal.scheduler.TaskThread;
+import java.time.Duration;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -29,8 +31,17 @@ public final class Pools {
 
     /** A pool of daemon threads that start as work comes and end when idle. Further work queues. */
     public static ExecutorService upTo(int threads, String name) {
+        return upTo(threads, name, Duration.ofMinutes(1));
+    }
+
+    /** Runs work in order, on a thread that lasts only while there is some. So it needs no shutdown. */
+    public static Executor oneAtATime(String name) {
+        return upTo(1, name, Duration.ofNanos(1));
+    }
+
+    private static ExecutorService upTo(int threads, String name, Duration longestIdle) {
         AtomicInteger serials = new AtomicInteger();
-        ThreadPoolExecutor pool = new Pool(threads);
+        ThreadPoolExecutor pool = new Pool(threads, longestIdle);
         Runnable replace = pool::prestartCoreThread;
         pool.setThreadFactory(worker -> newThread(name + "-" + serials.incrementAndGet(), () -> {
             try {
@@ -45,8 +56,8 @@ public final class Pools {
     }
 
     private static final class Pool extends ThreadPoolExecutor {
-        Pool(int threads) {
-            super(threads, threads, 60, TimeUnit.SECONDS, new LinkedBlockingQueue<>());
+        Pool(int threads, Duration longestIdle) {
+            super(threads, threads, longestIdle.toNanos(), TimeUnit.NANOSECONDS, new LinkedBlockingQueue<>());
         }
 
         @Override

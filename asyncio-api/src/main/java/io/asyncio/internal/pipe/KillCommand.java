@@ -9,11 +9,15 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.Charset;
 import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** Sends the signals that the JVM cannot. It uses the shell's built-in command, which even a small image has. */
 public final class KillCommand {
     private static final String OTHER_WAY = "end it with terminate() or kill()";
+
+    /** Signals keep their order, and a signal to each of many children starts no crowd of threads and shells. */
+    private static final Executor SENDER = Pools.oneAtATime("asyncio-subprocess-signal");
 
     private KillCommand() {}
 
@@ -32,8 +36,7 @@ public final class KillCommand {
             }
             return null;
         };
-        return loop.<@Nullable Void>runInExecutor(
-                work -> Pools.startThread("asyncio-subprocess-signal", work), sending);
+        return loop.<@Nullable Void>runInExecutor(SENDER, sending);
     }
 
     private static void run(ProcessBuilder kill, Process child, String signal)
