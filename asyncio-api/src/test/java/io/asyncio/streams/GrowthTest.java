@@ -138,4 +138,15 @@ class GrowthTest {
             writer.assertEvents("made pause resume");
         }
     }
+
+    /** A comparison of the whole separator at each byte would take longer than a test may. */
+    @Test
+    void aRunOfTheSeparatorsFirstByteIsPassedInOneGo() throws Exception {
+        byte[] separator = bytes("-".repeat(MILLION) + "x");
+        Virtual.run(() -> {
+            StreamReader reader = new StreamReader(8 * MILLION);
+            reader.feedData(bytes("-".repeat(4 * MILLION) + "xy"));
+            assertEquals(4 * MILLION + 1, reader.readUntil(separator).length);
+        });
+    }
 }

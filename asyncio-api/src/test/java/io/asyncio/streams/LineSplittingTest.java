@@ -1,5 +1,6 @@
 package io.asyncio.streams;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNull;
@@ -7,6 +8,8 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import io.asyncio.support.Virtual;
 import java.util.Arrays;
 import java.util.Random;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 final class LineSplittingTest {
@@ -49,6 +52,26 @@ final class LineSplittingTest {
                 }
             }
             assertNull(reader.readLine());
+        });
+    }
+
+    @Test
+    void aSeparatorIsFoundWhereAStringFindsItAmongNearMisses() throws Exception {
+        Random random = new Random(2);
+        IntFunction<String> word = length -> random.ints(length, 0, 4)
+                .mapToObj(pick -> pick == 0 ? "b" : "a")
+                .collect(Collectors.joining());
+        Virtual.run(() -> {
+            for (int round = 0; round < 2000; round++) {
+                String separator = word.apply(1 + random.nextInt(12));
+                String data = word.apply(random.nextInt(400)) + separator + word.apply(random.nextInt(3));
+                StreamReader reader = new StreamReader();
+                reader.feedData(data.getBytes(UTF_8));
+
+                assertEquals(
+                        data.indexOf(separator) + separator.length(),
+                        reader.readUntil(separator.getBytes(UTF_8)).length);
+            }
         });
     }
 }

@@ -4,7 +4,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
-/** Finds a byte in an array, eight at a time. The JDK has no such search, and Netty's is out of this module's reach. */
+/** Finds bytes in an array, eight at a time. The JDK has no such search, and Netty's is out of this module's reach. */
 final class ByteSearch {
     private static final VarHandle WORDS = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
     private static final long LOW_BITS = 0x0101010101010101L;
@@ -32,6 +32,27 @@ final class ByteSearch {
         for (; i < limit; i++) {
             if (bytes[i] == value) {
                 return i;
+            }
+        }
+        return -1;
+    }
+
+    /**
+     * Where {@code pattern} first begins, from {@code from} and before {@code limit}, or -1. It looks for the byte that last
+     * failed to match, so that a run of the pattern's other bytes is passed at full speed.
+     */
+    static int find(byte[] bytes, byte[] pattern, int from, int limit) {
+        for (int i = from, key = 0; i < limit; i++) {
+            int found = find(bytes, pattern[key], i + key, limit + key);
+            if (found < 0) {
+                break;
+            }
+            i = found - key;
+            key = 0;
+            while (bytes[i + key] == pattern[key]) {
+                if (++key == pattern.length) {
+                    return i;
+                }
             }
         }
         return -1;

@@ -186,16 +186,8 @@ public final class ReadBuffer {
     /** Where {@code pattern} first begins, from {@code from} to {@code latest}, or -1. */
     public int indexOf(byte[] pattern, int from, int latest) {
         join();
-        int limit = start + Math.min(latest, size() - pattern.length) + 1;
-        for (int i = start + from; (i = ByteSearch.find(bytes, pattern[0], i, limit)) >= 0; i++) {
-            int same = 1;
-            while (same < pattern.length && bytes[i + same] == pattern[same]) {
-                same++;
-            }
-            if (same == pattern.length) {
-                return i - start;
-            }
-        }
-        return -1;
+        int found =
+                ByteSearch.find(bytes, pattern, start + from, start + Math.min(latest, size() - pattern.length) + 1);
+        return found < 0 ? -1 : found - start;
     }
 }
