@@ -10,6 +10,8 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Asyncio;
+import io.asyncio.ErrorReport;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.ConnectOptions;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
@@ -204,7 +206,7 @@ final class CodecBuffersTest {
         }
     }
 
-    /** It has no memory for the first buffer that is asked to hold several messages. */
+    /** It has no memory for the first buffer that is asked to hold several messages, or a very long one. */
     private static final class ShortOnce extends PooledByteBufAllocator {
         private boolean failed;
 
@@ -214,21 +216,37 @@ final class CodecBuffersTest {
 
         @Override
         public ByteBuf ioBuffer(int capacity) {
+            checkRoom(capacity);
+            return super.ioBuffer(capacity);
+        }
+
+        @Override
+        public ByteBuf directBuffer(int capacity) {
+            checkRoom(capacity);
+            return super.directBuffer(capacity);
+        }
+
+        @Override
+        public boolean isDirectBufferPooled() {
+            return true;
+        }
+
+        private void checkRoom(int capacity) {
             if (!failed && capacity > 10_000) {
                 failed = true;
                 throw new OutOfMemoryError("no room");
             }
-            return super.ioBuffer(capacity);
         }
     }
 
-    /** {@code count} short messages, then a long one, and at last another handler's heartbeat. */
+    /** {@code count} messages, then one of 5 KB, and at last another handler's heartbeat. */
     @ParameterizedTest
-    @CsvSource({"40, false", "40, true", "12, false"})
-    void messagesThatFindNoMemoryCutTheConnectionAndLeaveNoHole(int count, boolean encodedAtTheFlush) throws Exception {
+    @CsvSource({"40, 1000, false", "40, 1000, true", "12, 1000, false", "1, 300000, false"})
+    void messagesThatFindNoMemoryCutTheConnectionAndLeaveNoHole(int count, int size, boolean encodedAtTheFlush)
+            throws Exception {
         List<byte[]> bodies = new ArrayList<>();
         for (int i = 0; i <= count; i++) {
-            bodies.add(Peer.bytes(String.valueOf((char) ('0' + i)).repeat(i < count ? 1000 : 5000)));
+            bodies.add(Peer.bytes(String.valueOf((char) ('0' + i)).repeat(i < count ? size : 5000)));
         }
         CompletableFuture<Exception> failure = new CompletableFuture<>();
         MessageStream.Session<ByteBuf, ByteBuf> session = client -> {
@@ -252,14 +270,23 @@ final class CodecBuffersTest {
             int port = host.serve(pipeline ->
                     pipeline.addLast(new LengthFieldPrepender(4), new MessageHandler(ByteBuf.class, session)));
             host.run(() -> {
+                List<ErrorReport> reports = Steps.catchReports();
                 try (StreamPair peer = Streams.openConnection(Host.LOOPBACK, port)) {
                     peer.writer().write("?");
                     assertThrows(SocketException.class, () -> {
                         for (byte[] body : bodies) {
+                            assertArrayEquals(
+                                    Arrays.copyOf(framed(body), 100),
+                                    peer.reader().peek(100));
                             assertArrayEquals(body, peer.reader().readFrame(4, body.length));
                         }
                     });
                 }
+                assertEquals(
+                        List.of("no room"),
+                        Steps.exceptionsOf(reports).stream()
+                                .map(Throwable::getMessage)
+                                .toList());
             });
             assertInstanceOf(IOException.class, failure.get());
         }

@@ -7,7 +7,6 @@ import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPromise;
 import io.netty.util.ReferenceCountUtil;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.ClosedChannelException;
 import java.util.ArrayList;
@@ -121,10 +120,8 @@ final class Batch {
                     ? sender.offerStaged(staging -> copyTo(staging, last))
                     : channel.alloc().ioBuffer(size).writeBytes(joined, 0, size);
         } catch (RuntimeException | OutOfMemoryError failure) {
-            // The stream has a hole now, though none of these pieces may have had a promise.
-            IOException loss = SocketFailures.asIo(failure);
-            sender.fail(loss);
-            settle(loss);
+            // None of these pieces may have had a promise.
+            settle(sender.failInCopying(failure));
             return;
         } finally {
             kit.takeBackFromBatch(joined);

@@ -160,12 +160,17 @@ final class Sender {
         return encoding == null ? queued : queued + encoding.batchSize();
     }
 
-    /** Another handler's write can take the socket's error just as ours can, and nobody else would tell of it. */
+    /**
+     * Another handler's write can take the socket's error just as ours can, and nobody else would tell of it. And an
+     * encoder tells of a piece that found no memory only when the pieces around it have been sent.
+     */
     void watchForeign(ChannelPromise promise) {
         if (!(promise instanceof Sending) && !promise.isVoid()) {
             promise.addListener(write -> {
                 if (write.cause() instanceof ChannelOutputShutdownException error && error.getCause() != null) {
                     fail(error);
+                } else if (write.cause() instanceof OutOfMemoryError shortage) {
+                    failInCopying(shortage);
                 }
             });
         }
@@ -381,6 +386,17 @@ final class Sender {
     void fail(Throwable cause) {
         failed = true;
         events.sendFailed(SocketFailures.normalise(cause));
+    }
+
+    /** The stream has a hole. That is no failure of the connection's own, so it is reported too. */
+    IOException failInCopying(Throwable cause) {
+        IOException loss = SocketFailures.asIo(cause);
+        boolean isFirst = !failed;
+        fail(loss);
+        if (isFirst) {
+            kit.scheduler.report("Could not send on " + events, cause);
+        }
+        return loss;
     }
 
     /** Made at the first call, since a plain connection has no need of it. */
