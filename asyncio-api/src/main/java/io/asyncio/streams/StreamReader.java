@@ -402,7 +402,7 @@ public final class StreamReader {
     private IncompleteReadException incomplete(int expected) {
         byte[] partial = input.take(buffer.size());
         IncompleteReadException failure = new IncompleteReadException(partial, expected);
-        return partial.length == 0 ? input.atCleanEnd(failure) : failure;
+        return partial.length == 0 ? input.asPeerLeaving(failure) : failure;
     }
 
     private LimitOverrunException overrun(String subject, int searched) {

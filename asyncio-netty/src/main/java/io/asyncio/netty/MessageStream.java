@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
  * try (MessageStream<FullHttpResponse, HttpRequest> http = MessageStream.connect(
  *         host, port, FullHttpResponse.class, new HttpClientCodec(), new HttpObjectAggregator(1 << 20))) {
  *     http.send(request);
- *     return http.receive().content().toString(UTF_8);
+ *     FullHttpResponse response = http.receive();
+ *     return response == null ? "no answer" : response.content().toString(UTF_8);
  * }
  * }</pre>
  *
@@ -130,7 +131,8 @@ public final class MessageStream<In, Out> implements AutoCloseable {
      * {@code DecoderException}, the stream can still send. A message that ends with the connection is not received if
      * that was reset, or cut below TLS.
      *
-     * @throws IOException if the connection failed
+     * @throws IOException if the connection failed, or an {@code EOFException} if the input ended within a message that
+     *     an aggregator was gathering
      * @throws IllegalStateException naming its type, if a message is no {@code In}
      */
     public @Nullable In receive() throws IOException {

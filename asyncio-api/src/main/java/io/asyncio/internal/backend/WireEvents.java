@@ -15,6 +15,9 @@ public interface WireEvents {
     /** The batch of input is over, so the replies to it may leave. */
     void readComplete();
 
+    /** The batch has brought much and may go on, so a pause cannot wait for its end. */
+    void batchIsLong();
+
     /** Someone else is about to write to the wire or to close it, and must not overtake those replies. */
     void othersWrite();
 

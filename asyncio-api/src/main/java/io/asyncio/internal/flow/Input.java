@@ -137,8 +137,8 @@ public abstract class Input extends Wakeup implements InputHolder {
         }
     }
 
-    /** Marks {@code thrown} as meaning only that the peer has left, between two messages. */
-    public final <X extends IOException> X atCleanEnd(X thrown) {
+    /** Marks {@code thrown} as meaning only that the peer has left, which is no failure of a handler. */
+    public final <X extends IOException> X asPeerLeaving(X thrown) {
         lastOrderly = thrown;
         return thrown;
     }

@@ -478,6 +478,15 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     @Override
+    public final void batchIsLong() {
+        updateAccount();
+        if (!hasEnded() && !wantsInput()) {
+            wire().setReading(false);
+            syncSoon();
+        }
+    }
+
+    @Override
     public final void othersWrite() {
         if (syncJob.takeReply()) {
             trySend();

@@ -55,7 +55,8 @@ final class EmbeddingPageTest {
         try (MessageStream<FullHttpResponse, FullHttpRequest> http = MessageStream.connect(
                 host, port, FullHttpResponse.class, new HttpClientCodec(), new HttpObjectAggregator(1 << 20))) {
             http.send(request);
-            return http.receive().content().toString(UTF_8);
+            FullHttpResponse response = http.receive();
+            return response == null ? "no answer" : response.content().toString(UTF_8);
         }
     }
 

@@ -5,6 +5,7 @@ import static io.asyncio.contract.Steps.settle;
 import static io.asyncio.netty.embedding.Peer.bytes;
 import static io.asyncio.netty.embedding.Peer.text;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.asyncio.Future;
@@ -20,17 +21,24 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.embedded.EmbeddedChannel;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.MessageToMessageDecoder;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.string.StringEncoder;
+import java.io.EOFException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What some codecs do, and a {@link MessageStream} must bear. */
 @Tag("embedding")
@@ -60,6 +68,40 @@ final class MessageCodecTrapsTest {
                     assertEquals("malformed", text(peer.reader().readAll()));
                 }
             });
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "Content-Length: 3\r\n\r\n",
+                "Content-Length: 3\r\n\r\na",
+                "Transfer-Encoding: chunked\r\n\r\n1\r\na\r\n"
+            })
+    void anEndWithinAnAggregatedMessageIsThrownBehindTheWholeOnesAndLogsNothing(String rest) throws Exception {
+        CompletableFuture<IOException> thrown = new CompletableFuture<>();
+        MessageStream.Session<FullHttpRequest, String> session = http -> {
+            try {
+                for (FullHttpRequest request; (request = http.receive()) != null; ) {
+                    http.send(request.uri());
+                }
+                thrown.complete(null);
+            } catch (IOException failure) {
+                thrown.complete(failure);
+                throw failure;
+            }
+        };
+        try (Host host = Host.start();
+                Peer peer = Peer.connect(host.serve(pipeline -> pipeline.addLast(
+                        new HttpRequestDecoder(),
+                        new HttpObjectAggregator(100),
+                        new StringEncoder(),
+                        new MessageHandler(FullHttpRequest.class, session))))) {
+            peer.send("GET /whole HTTP/1.1\r\n\r\nPUT /part HTTP/1.1\r\n" + rest)
+                    .halfClose();
+
+            assertEquals("/whole", peer.readAll());
+            assertInstanceOf(EOFException.class, thrown.get());
         }
     }
 

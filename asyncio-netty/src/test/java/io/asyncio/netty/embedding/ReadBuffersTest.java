@@ -3,13 +3,21 @@ package io.asyncio.netty.embedding;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.contract.Steps;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.netty.IoBackend;
 import io.asyncio.netty.ProtocolHandler;
+import io.asyncio.streams.StreamPair;
+import io.asyncio.streams.Streams;
+import io.asyncio.sync.AsyncQueue;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.PooledByteBufAllocator;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelOption;
+import io.netty.channel.FixedRecvByteBufAllocator;
 import java.io.ByteArrayOutputStream;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -123,5 +131,51 @@ final class ReadBuffersTest {
     void inputOfChangingSizesStaysWithItsConnection(IoBackend io) throws Exception {
         int[] sizes = {1, 100, 4095, 4096, 4097, 20_000};
         sendWaves(io, () -> sizes[random.nextInt(sizes.length)]);
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"NIO", "EPOLL"})
+    void aPauseTakesHoldWithinAPollOfAHostsChannel(IoBackend io) throws Exception {
+        AtomicInteger taken = new AtomicInteger();
+        ChannelHandler meter = new ChannelInboundHandlerAdapter() {
+            @Override
+            public void channelRead(ChannelHandlerContext ctx, Object bytes) {
+                taken.addAndGet(((ByteBuf) bytes).readableBytes());
+                ctx.fireChannelRead(bytes);
+            }
+        };
+        try (Host host = Host.start(io).childOption(ChannelOption.SO_RCVBUF, 4 << 20)) {
+            // Small reads, so that the kernel has many of them waiting whatever its limits are.
+            host.childOption(
+                    ChannelOption.RCVBUF_ALLOCATOR, new FixedRecvByteBufAllocator(8192).maxMessagesPerRead(1000));
+            AsyncQueue<Transport> served = new AsyncQueue<>();
+            int port = host.serve(pipeline -> pipeline.addLast(meter, new ProtocolHandler(new Protocol() {
+                private Transport transport;
+
+                @Override
+                public void connectionMade(Transport made) {
+                    transport = made;
+                    transport.pauseReading();
+                    served.putNowait(made);
+                }
+
+                @Override
+                public void dataReceived(byte[] data) {
+                    transport.pauseReading();
+                }
+            })));
+            host.run(() -> {
+                StreamPair peer = Streams.openConnection(Host.LOOPBACK, port);
+                Transport transport = served.get();
+                peer.writer().write(new byte[8 << 20]);
+                Steps.onceStill(peer.writer().transport()::writeBufferSize);
+
+                transport.resumeReading();
+                Steps.until(() -> taken.get() > 0, "nothing read");
+
+                assertTrue(Steps.onceStill(taken::get) <= 64 * 1024, taken + " bytes were read");
+                peer.writer().transport().abort();
+            });
+        }
     }
 }

@@ -85,6 +85,13 @@ public final class CodecMemory {
         return held;
     }
 
+    /** Whether one of the aggregators that it has found has a part of a message. */
+    public boolean isAggregating() {
+        return places.stream()
+                .anyMatch(place ->
+                        place.decoder instanceof MessageAggregator && place.hasMessage() && place.held() != null);
+    }
+
     /** Between reads, once no more input will come: frees what it can of that memory, and returns the rest. */
     public static long drop(ChannelPipeline pipeline) {
         return drop(pipeline, Place::mayBeEmptiedBetweenReads);

@@ -60,7 +60,7 @@ final class MessageInput<M> implements Resources.Resource {
         Object event;
         while ((event = events.take(wanted)) == null) {
             if (!queue.awaitMore()) {
-                throw queue.atCleanEnd(new SocketException("The input of " + transport + " ended before " + name));
+                throw queue.asPeerLeaving(new SocketException("The input of " + transport + " ended before " + name));
             }
         }
         return event;

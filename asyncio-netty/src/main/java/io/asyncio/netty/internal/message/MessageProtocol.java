@@ -16,6 +16,7 @@ import io.asyncio.netty.internal.wire.ChannelWire;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.channel.ChannelHandler;
 import io.netty.util.ReferenceCountUtil;
+import java.io.EOFException;
 import java.io.IOException;
 import java.util.List;
 import java.util.function.Predicate;
@@ -71,7 +72,13 @@ public final class MessageProtocol<M> implements Protocol, OnlyQueues {
 
     public @Nullable M receive() throws IOException {
         checkInTask("MessageStream.receive");
-        return parts().input.receive();
+        Parts<M> open = parts();
+        M message = open.input.receive();
+        if (message == null && open.wire.endedWithinMessage()) {
+            throw open.input.queue.asPeerLeaving(
+                    new EOFException("The input of " + open.transport + " ended within a message"));
+        }
+        return message;
     }
 
     public Object awaitEvent(Predicate<Object> wanted, String name) throws IOException {

@@ -175,6 +175,11 @@ public final class ChannelWire implements Wire {
         receiver.takeMessages(codecs, earlyInput, taker);
     }
 
+    /** Whether the peer ended its output while an aggregator had a part of a message. */
+    public boolean endedWithinMessage() {
+        return receiver.endedWithinMessage();
+    }
+
     /** Sends {@code message} through the encoders, to leave at the next flush, and returns its size. */
     public long encode(Object message) {
         return sender.encoding().encode(message);

@@ -18,6 +18,9 @@ enum NoTransport implements WireEvents {
     public void readComplete() {}
 
     @Override
+    public void batchIsLong() {}
+
+    @Override
     public void othersWrite() {}
 
     @Override

@@ -48,6 +48,8 @@ final class Receiver extends ChannelDuplexHandler {
         CUT
     }
 
+    private static final int LONG_BATCH = 64 * 1024;
+
     private final ChannelWire wire;
     private final WireKit kit;
     private final Scheduler scheduler;
@@ -81,6 +83,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     private long bytesRead;
     private long bytesReadAtMessage;
+
+    private int readInBatch;
+    private boolean endedWithinMessage;
 
     private boolean decoding;
     private boolean copiesInput;
@@ -171,6 +176,7 @@ final class Receiver extends ChannelDuplexHandler {
         codecMemory = null;
         if (!earlyInput.isEmpty()) {
             countCodecs(0, false);
+            noteEndWithinMessage();
         }
     }
 
@@ -190,6 +196,17 @@ final class Receiver extends ChannelDuplexHandler {
         // Our own TLS lets a buffer go only when it has decrypted all of it.
         if (heldByCodecs > 0 || takesMessages() || !decryptsInput() || ReferenceCountUtil.refCnt(raw) >= holders) {
             countCodecs(size, gathered > 0);
+        }
+        noteRead(size);
+    }
+
+    /** A host's channel reads up to 16 times in a poll, where ours read once. */
+    private void noteRead(long size) {
+        if (hosted) {
+            readInBatch = (int) Math.min(readInBatch + size, LONG_BATCH);
+            if (readInBatch == LONG_BATCH) {
+                events.batchIsLong();
+            }
         }
     }
 
@@ -219,6 +236,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     void setReading(boolean asked) {
         boolean wanted = asked || tls.isHandshaking();
+        if (!wanted && http2 != null && input == Input.OPEN) {
+            http2.widenConnection();
+        }
         // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
         if (wanted != reading && input == Input.OPEN) {
             reading = wanted;
@@ -301,8 +321,12 @@ final class Receiver extends ChannelDuplexHandler {
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
                 boolean inBatch =
                         kit.spareForReads.is(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                int size = bytes.readableBytes();
                 events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
+                if (!decoding) {
+                    noteRead(size);
+                }
             }
         } finally {
             release(message);
@@ -320,6 +344,7 @@ final class Receiver extends ChannelDuplexHandler {
 
     @Override
     public void channelReadComplete(ChannelHandlerContext unused) {
+        readInBatch = 0;
         if (uringRepair != null) {
             uringRepair.inputArrived();
         }
@@ -400,8 +425,19 @@ final class Receiver extends ChannelDuplexHandler {
             if (wire.keepsBoundaries()) {
                 tls.endInputOfCodecs();
             }
+            noteEndWithinMessage();
         }
         events.inputEnded(truncation);
+    }
+
+    /** An aggregator complains only when the channel closes, and a peer's end leaves that open. */
+    private void noteEndWithinMessage() {
+        endedWithinMessage =
+                input == Input.ENDED && heldByCodecs > 0 && codecMemory != null && codecMemory.isAggregating();
+    }
+
+    boolean endedWithinMessage() {
+        return endedWithinMessage;
     }
 
     @Override

@@ -1,0 +1,132 @@
+package io.asyncio.netty.embedding;
+
+import static io.asyncio.Asyncio.await;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import io.asyncio.contract.Steps;
+import io.asyncio.netty.MessageHandler;
+import io.asyncio.netty.MessageStream;
+import io.asyncio.support.ChildJvm;
+import io.asyncio.sync.AsyncEvent;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
+import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.Http2DataFrame;
+import io.netty.handler.codec.http2.Http2FrameCodec;
+import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** The streams of one HTTP/2 connection share its window and its read buffers. */
+@Tag("embedding")
+final class Http2SharingTest {
+    private static void upload(Channel connection, int streams, int frames, int frameSize) throws Exception {
+        List<Channel> uploads = new ArrayList<>();
+        while (uploads.size() < streams) {
+            Channel stream = Http2Pair.open(connection, pipeline -> {});
+            await(stream.writeAndFlush(Http2Pair.request(false)));
+            uploads.add(stream);
+        }
+        uploads.forEach(stream -> sendOneByOne(stream, frames, new byte[frameSize]));
+    }
+
+    /** Netty would join frames that wait together. */
+    private static void sendOneByOne(Channel stream, int left, byte[] data) {
+        stream.writeAndFlush(new DefaultHttp2DataFrame(Unpooled.wrappedBuffer(data), left == 1))
+                .addListener(sent -> {
+                    if (sent.isSuccess() && left > 1) {
+                        stream.eventLoop().execute(() -> sendOneByOne(stream, left - 1, data));
+                    }
+                });
+    }
+
+    private static int countData(MessageStream<Object, Object> stream) throws IOException {
+        int count = 0;
+        for (Object frame; (frame = stream.receive()) != null; ) {
+            count += frame instanceof Http2DataFrame data ? data.content().readableBytes() : 0;
+        }
+        return count;
+    }
+
+    @Test
+    void sessionsThatDoNotReceiveHoldNoOtherStreamBack() throws Exception {
+        int busy = 5;
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                AsyncEvent go = new AsyncEvent();
+                List<Channel> streams = new ArrayList<>();
+                List<Integer> counts = new ArrayList<>();
+                Channel connection =
+                        Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
+                            streams.add(stream.channel());
+                            if (streams.size() <= busy) {
+                                go.await();
+                            }
+                            counts.add(countData(stream));
+                        })));
+                upload(connection, busy, 40, 10_000);
+                Steps.until(
+                        () -> streams.size() == busy
+                                && streams.stream()
+                                        .noneMatch(stream -> stream.config().isAutoRead()),
+                        "a busy stream still reading");
+
+                upload(connection, 1, 100, 10_000);
+                Steps.until(() -> counts.contains(1_000_000), counts);
+
+                go.set();
+                Steps.until(() -> streams.stream().noneMatch(Channel::isOpen), counts);
+                assertEquals(busy, Collections.frequency(counts, 400_000));
+                Http2Connection served = streams.get(0)
+                        .parent()
+                        .pipeline()
+                        .get(Http2FrameCodec.class)
+                        .connection();
+                assertEquals(65_535, served.local().flowController().initialWindowSize(served.connectionStream()));
+            });
+        }
+    }
+
+    /** The first case is within the budget, and the second within its hard limit. */
+    @ParameterizedTest
+    @CsvSource({"50, 50, 1000", "10, 64, 16000"})
+    void healthyUploadsAllArriveUnderASmallBudget(String streams, String frames, String frameSize) throws Exception {
+        List<String> flags = List.of("-Dio.asyncio.outputBudget=6000000");
+        try (ChildJvm child = ChildJvm.start(flags, Uploads.class, streams, frames, frameSize)) {
+            assertEquals(0, child.awaitExit(), child.output());
+            assertTrue(!child.output().contains("Aborted"), child.output());
+        }
+    }
+
+    static final class Uploads {
+        public static void main(String[] arguments) throws Exception {
+            int streams = Integer.parseInt(arguments[0]);
+            int frames = Integer.parseInt(arguments[1]);
+            int frameSize = Integer.parseInt(arguments[2]);
+            List<Integer> sizes = new ArrayList<>();
+            try (Host host = Host.start()) {
+                host.run(() -> {
+                    Channel connection = Http2Pair.connect(pipeline -> pipeline.addLast(
+                            new Http2StreamFrameToHttpObjectCodec(true),
+                            new HttpObjectAggregator(1 << 24),
+                            new MessageHandler(
+                                    FullHttpRequest.class,
+                                    http -> sizes.add(http.receive().content().readableBytes()))));
+                    upload(connection, streams, frames, frameSize);
+                    Steps.until(() -> sizes.size() == streams, sizes);
+                });
+            }
+            assertEquals(Collections.nCopies(streams, frames * frameSize), sizes);
+        }
+    }
+}
