@@ -10,7 +10,10 @@ public record WriteBufferLimits(long low, long high) {
     /** 16 KiB and 64 KiB. */
     public static final WriteBufferLimits DEFAULT = ofHigh(64 * 1024);
 
-    /** 128 KiB and 512 KiB: the default under TLS. */
+    /**
+     * 128 KiB and 512 KiB: the default under TLS. While half of the memory budget is in use, {@link #DEFAULT} applies in its
+     * place.
+     */
     public static final WriteBufferLimits TLS = ofHigh(512 * 1024);
 
     /** Checks that {@code 0 <= low <= high}. */

@@ -99,7 +99,9 @@ final class MemoryWire implements Wire {
             requireNonNull(events).sendFailed(new SocketException("Connection reset"));
         } else if (room() > 0) {
             int count = Math.min(unsent.remaining(), room());
-            peer.receive(unsent.slice(unsent.position(), count));
+            ByteBuffer piece = unsent.slice(unsent.position(), count);
+            // An unread slice would keep all of a large write alive.
+            peer.receive(count == unsent.capacity() ? piece : ByteBuffer.wrap(Chunk.bytesOf(piece)));
             unsent.position(unsent.position() + count);
             unsent = unsent.hasRemaining() ? unsent : ByteBuffer.allocate(0);
         }

@@ -13,6 +13,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Runner;
 import io.asyncio.Task;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.Protocol;
 import io.asyncio.net.Transport;
 import io.asyncio.streams.StreamWriter;
@@ -46,6 +47,12 @@ class OutputBudgetTest {
         assertTrue(output.contains("-Dio.asyncio.outputBudget"), output);
     }
 
+    @Test
+    void amongPeersThatHaveNotStalledOneThatHoldsLittleIsSpared() throws Exception {
+        String output = outputOf("crowd");
+        assertTrue(output.contains("-Dio.asyncio.outputBudget"), output);
+    }
+
     /** It has no flow control of its own. */
     static final class Echo implements Protocol {
         private Transport transport;
@@ -66,10 +73,10 @@ class OutputBudgetTest {
             try (Runner runner = new Runner(VirtualLoop::new)) {
                 runner.run(() -> {
                     await(getRunningLoop().createServer(Echo::new, "127.0.0.1", 7));
-                    if (arguments[0].equals("echo")) {
-                        neverRead();
-                    } else {
-                        ignoreThePause();
+                    switch (arguments[0]) {
+                        case "echo" -> neverRead();
+                        case "flood" -> ignoreThePause();
+                        default -> crowdOneThatHoldsLittle();
                     }
                     var polite = Streams.openConnection("127.0.0.1", 7);
                     polite.writer().write(new byte[] {42});
@@ -94,6 +101,28 @@ class OutputBudgetTest {
             sleep(Duration.ofSeconds(59));
             assertTrue(clients.stream().noneMatch(Task::isDone));
             await(gather(clients));
+        }
+
+        private static void crowdOneThatHoldsLittle() throws Exception {
+            Streams.startServer((reader, writer) -> sleep(Duration.ofDays(1)), "127.0.0.1", 9);
+            List<StreamWriter> writers = new ArrayList<>();
+            byte[] piece = new byte[16 * 1024];
+            for (int i = 0; i < 5; i++) {
+                StreamWriter writer = Streams.openConnection("127.0.0.1", 9).writer();
+                writers.add(writer);
+            }
+            long began = System.nanoTime();
+            for (StreamWriter writer : writers) {
+                long backlog = writers.indexOf(writer) == 0 ? 100_000 : 9_000_000;
+                while (!writer.isClosing() && writer.transport().writeBufferSize() < backlog) {
+                    writer.write(piece);
+                }
+                Steps.settle();
+            }
+            // The budget goes by the real clock, on which a second without progress is a stall.
+            boolean mayHaveStalled = System.nanoTime() - began >= 1_000_000_000;
+            assertTrue(mayHaveStalled || !writers.get(0).isClosing());
+            writers.forEach(writer -> writer.transport().abort());
         }
 
         private static void ignoreThePause() throws Exception {

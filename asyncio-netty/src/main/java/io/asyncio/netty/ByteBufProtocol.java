@@ -35,7 +35,7 @@ public interface ByteBufProtocol extends Protocol {
      */
     static void write(Transport transport, ByteBuf data) {
         if (transport instanceof StreamTransport stream && stream.wire() instanceof ChannelWire) {
-            stream.write(new NettyParcel.Ready(data, data.readableBytes()));
+            stream.write(new NettyParcel.Ready(data));
             return;
         }
         try {

@@ -288,14 +288,23 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         }
     }
 
+    /** With the marks of TLS, a few hundred slow readers would fill the budget of a small heap. */
+    final WriteBufferLimits marksInForce() {
+        return limits.high() == WriteBufferLimits.TLS.high()
+                        && limits.equals(WriteBufferLimits.TLS)
+                        && !MemoryBudget.hasRoomToSpare()
+                ? WriteBufferLimits.DEFAULT
+                : limits;
+    }
+
     /** Pauses the writer if the backlog is above the high mark even after a send. */
     final void checkHighMark() {
-        if (Math.max(writeBufferSize(), queuedFootprint()) <= limits.high()) {
+        if (Math.max(writeBufferSize(), queuedFootprint()) <= marksInForce().high()) {
             return;
         }
         trySend();
         updateAccount();
-        if (!writingPaused && writeBufferSize() > limits.high()) {
+        if (!writingPaused && writeBufferSize() > marksInForce().high()) {
             writingPaused = true;
             // Inside the writer's own step, as in asyncio.
             invoke("pauseWriting", BaseProtocol::pauseWriting);
@@ -342,6 +351,11 @@ public abstract class AbstractTransport<P extends BaseProtocol>
         // What a handler has not read outlasts the connection, and is let go with the handler.
         long unread = hasEnded() && handler == InputHolder.Handler.NONE ? 0 : heldForTasks;
         return hasEnded() ? unread : unread + inbound.footprint() + wire().inputFootprint();
+    }
+
+    /** The part of that which waits for a task or a protocol, and not in a codec. */
+    final long unreadFootprint() {
+        return heldForTasks + inbound.footprint();
     }
 
     /** Whether only more input can free the input that it holds. */
@@ -402,7 +416,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
             push();
         }
         updateAccount();
-        if (writingPaused && phase.takesOutput() && writeBufferSize() <= limits.low()) {
+        if (writingPaused
+                && phase.takesOutput()
+                && writeBufferSize() <= marksInForce().low()) {
             writingPaused = false;
             call("resumeWriting", BaseProtocol::resumeWriting);
         }
@@ -430,6 +446,14 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     final boolean isWithinBudget() {
         return account == null || !account.pausesReading();
+    }
+
+    /** A reader that waits for its turn may be in the way of the one that has it. */
+    @Override
+    public final boolean hasRoomForOverrun() {
+        return account != null && account.awaitsTurn()
+                ? !MemoryBudget.isNearHardLimit()
+                : MemoryBudget.hasRoomToSpare();
     }
 
     final boolean mayDeliver() {

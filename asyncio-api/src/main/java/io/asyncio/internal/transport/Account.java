@@ -14,6 +14,9 @@ final class Account extends Turns.Reader {
     /** More input than this makes a large holder. A line of the default limit does not. */
     private static final long LARGE_INPUT = 128 * 1024;
 
+    /** Over the budget, how much input may wait that nobody has asked for. */
+    private static final long READ_AHEAD = 16 * 1024;
+
     private static final Duration TICK = Duration.ofSeconds(1);
     private static final Duration TICK_AWAITING_TURN = Duration.ofMillis(50);
 
@@ -55,6 +58,10 @@ final class Account extends Turns.Reader {
         return pause != Pause.NONE;
     }
 
+    boolean awaitsTurn() {
+        return pause == Pause.UNTIL_ITS_TURN;
+    }
+
     /** Whether there is nothing to count or to watch. */
     boolean isClear() {
         return bytes == 0 && gauged == 0 && tick == null && !writtenOff;
@@ -91,13 +98,15 @@ final class Account extends Turns.Reader {
     }
 
     private Pause pauseFor(long unsent, long input) {
-        WriteBufferLimits marks = transport.writeBufferLimits();
+        WriteBufferLimits marks = transport.marksInForce();
         long mark = pause == Pause.UNTIL_DRAINED ? marks.low() : marks.high();
         if (transport.settings.origin() == TransportSettings.Origin.ACCEPTED && unsent > mark) {
             return Pause.UNTIL_DRAINED;
         }
         if (input <= LARGE_INPUT) {
-            return Pause.NONE;
+            return transport.unreadFootprint() > READ_AHEAD && !transport.isStarved()
+                    ? Pause.UNTIL_DRAINED
+                    : Pause.NONE;
         }
         if (writtenOff || !transport.isStarved()) {
             return Pause.UNTIL_DRAINED;

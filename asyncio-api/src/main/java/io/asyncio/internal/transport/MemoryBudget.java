@@ -1,10 +1,14 @@
 package io.asyncio.internal.transport;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Loops;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The process's one limit on what connections hold: unread input, waiting messages and unsent output, on the heap or off
@@ -24,6 +28,9 @@ public final class MemoryBudget {
     private static final long MOST_STANDING = HEAP / 8 * 5;
 
     private static final long LEAST_BURST = 16 << 20;
+
+    private static final int READ_WHEN_SHORT = 64 * 1024;
+    private static final int READ_OVER_BUDGET = 16 * 1024;
 
     private static final long SECOND = TimeUnit.SECONDS.toNanos(1);
 
@@ -54,6 +61,16 @@ public final class MemoryBudget {
         return hasRoomToSpare()
                 ? Math.max(LIMIT / 2, LEAST_BURST)
                 : (2 * LIMIT - TOTAL.get()) / 4 / Math.max(1, Loops.count());
+    }
+
+    /** Less as memory gets short, since a connection that pauses keeps all of its last read. */
+    public static int largestRead() {
+        return hasRoomToSpare() ? Wire.MAX_CHUNK : isExceeded() ? READ_OVER_BUDGET : READ_WHEN_SHORT;
+    }
+
+    /** Connections count {@code bytes} more, or fewer, of memory that another counts too. */
+    public static void countedTwice(long bytes) {
+        TOTAL.addAndGet(-bytes);
     }
 
     /** All that its victims ever held. */
@@ -102,21 +119,44 @@ public final class MemoryBudget {
 
     /** Past the hard limit, cuts those that have gone longest without progress. {@code grown} has just grown. */
     static void enforce(Account grown) {
-        // Those that nobody could refuse must not leave the others with nothing.
-        long standing = Math.min(STANDING.get(), MOST_STANDING);
-        long hardLimit = Math.min(2 * LIMIT, Math.max(HEAP / 4 * 3, 2 * LIMIT) - standing);
+        long hardLimit = hardLimit();
         while (TOTAL.get() - EXEMPT.get() > hardLimit) {
-            Account stalest = null;
-            for (Account each : CANDIDATES) {
-                stalest = stalest == null || each.movedAt - stalest.movedAt < 0 ? each : stalest;
-            }
+            Account stalest = stalestOfThoseHolding(0);
             if (stalest == null) {
                 return;
             }
-            // Where nobody has stalled, one that takes the whole budget must not cost all the others their connections.
-            boolean hog = grown.bytes() > LIMIT && !grown.isExempt() && System.nanoTime() - stalest.movedAt < SECOND;
-            (hog ? grown : stalest).evict(!hog);
+            if (System.nanoTime() - stalest.movedAt >= SECOND) {
+                stalest.evict(true);
+            } else if (grown.bytes() > LIMIT && !grown.isExempt()) {
+                // Where nobody has stalled, one that takes the whole budget must not cost all the others their
+                // connections.
+                grown.evict(false);
+            } else {
+                // Nor must those whose end would free next to nothing.
+                long mean = (TOTAL.get() - EXEMPT.get()) / Math.max(1, CANDIDATES.size());
+                requireNonNullElse(stalestOfThoseHolding(mean / 2), stalest).evict(true);
+            }
         }
+    }
+
+    private static @Nullable Account stalestOfThoseHolding(long least) {
+        Account stalest = null;
+        for (Account each : CANDIDATES) {
+            if (each.bytes() >= least && (stalest == null || each.movedAt - stalest.movedAt < 0)) {
+                stalest = each;
+            }
+        }
+        return stalest;
+    }
+
+    static boolean isNearHardLimit() {
+        return TOTAL.get() - EXEMPT.get() > hardLimit() / 4 * 3;
+    }
+
+    private static long hardLimit() {
+        // Those that nobody could refuse must not leave the others with nothing.
+        long standing = Math.min(STANDING.get(), MOST_STANDING);
+        return Math.min(2 * LIMIT, Math.max(HEAP / 4 * 3, 2 * LIMIT) - standing);
     }
 
     private static long readLimit() {

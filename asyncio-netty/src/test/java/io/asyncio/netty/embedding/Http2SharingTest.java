@@ -1,9 +1,11 @@
 package io.asyncio.netty.embedding;
 
 import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Future;
 import io.asyncio.contract.Steps;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
@@ -11,12 +13,17 @@ import io.asyncio.support.ChildJvm;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpObjectAggregator;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
-import io.netty.handler.codec.http2.Http2Connection;
+import io.netty.handler.codec.http2.DefaultHttp2SettingsFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
-import io.netty.handler.codec.http2.Http2FrameCodec;
+import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -64,11 +71,11 @@ final class Http2SharingTest {
         try (Host host = Host.start()) {
             host.run(() -> {
                 AsyncEvent go = new AsyncEvent();
-                List<Channel> streams = new ArrayList<>();
+                List<MessageStream<?, ?>> streams = new ArrayList<>();
                 List<Integer> counts = new ArrayList<>();
                 Channel connection =
                         Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
-                            streams.add(stream.channel());
+                            streams.add(stream);
                             if (streams.size() <= busy) {
                                 go.await();
                             }
@@ -78,21 +85,82 @@ final class Http2SharingTest {
                 Steps.until(
                         () -> streams.size() == busy
                                 && streams.stream()
-                                        .noneMatch(stream -> stream.config().isAutoRead()),
+                                        .noneMatch(stream -> stream.transport().isReading()),
                         "a busy stream still reading");
 
                 upload(connection, 1, 100, 10_000);
                 Steps.until(() -> counts.contains(1_000_000), counts);
 
                 go.set();
-                Steps.until(() -> streams.stream().noneMatch(Channel::isOpen), counts);
+                Steps.until(
+                        () -> streams.stream()
+                                .noneMatch(stream -> stream.channel().isOpen()),
+                        counts);
                 assertEquals(busy, Collections.frequency(counts, 400_000));
-                Http2Connection served = streams.get(0)
-                        .parent()
-                        .pipeline()
-                        .get(Http2FrameCodec.class)
-                        .connection();
-                assertEquals(65_535, served.local().flowController().initialWindowSize(served.connectionStream()));
+            });
+        }
+    }
+
+    @Test
+    void settingsThatGrowEveryWindowReopenNoPausedStreamForGood() throws Exception {
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                AsyncEvent go = new AsyncEvent();
+                Future<MessageStream<?, ?>> begun = getRunningLoop().createFuture();
+                Future<Integer> count = getRunningLoop().createFuture();
+                Channel connection =
+                        Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
+                            begun.setResult(stream);
+                            go.await();
+                            count.setResult(countData(stream));
+                        })));
+                Channel upload = Http2Pair.open(connection, pipeline -> {});
+                int[] taken = {0};
+                upload.write(Http2Pair.request(false));
+                for (int i = 1; i <= 500; i++) {
+                    upload.writeAndFlush(new DefaultHttp2DataFrame(Unpooled.wrappedBuffer(new byte[10_000]), i == 500))
+                            .addListener(done -> taken[0]++);
+                }
+                MessageStream<?, ?> paused = begun.await();
+                Steps.until(() -> !paused.transport().isReading(), "the stream still reading");
+
+                Http2Settings larger = new Http2Settings().initialWindowSize(500_000);
+                await(paused.channel().parent().writeAndFlush(new DefaultHttp2SettingsFrame(larger)));
+
+                assertTrue(Steps.onceStill(() -> taken[0]) < 100, taken[0] + " frames were taken");
+                go.set();
+                assertEquals(5_000_000, count.await());
+            });
+        }
+    }
+
+    @Test
+    void aSendOfHttpContentWaitsForAClientThatDoesNotRead() throws Exception {
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                int[] sent = {0};
+                Future<Integer> count = getRunningLoop().createFuture();
+                Channel connection = Http2Pair.connect(pipeline -> pipeline.addLast(
+                        new Http2StreamFrameToHttpObjectCodec(true), new MessageHandler(Object.class, http -> {
+                            http.send(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK));
+                            for (; sent[0] < 300; sent[0]++) {
+                                http.send(new DefaultHttpContent(Unpooled.wrappedBuffer(new byte[32_000])));
+                            }
+                            http.send(LastHttpContent.EMPTY_LAST_CONTENT);
+                        })));
+                AsyncEvent go = new AsyncEvent();
+                Http2Pair.open(
+                                connection,
+                                pipeline -> pipeline.addLast(new MessageHandler(Object.class, reply -> {
+                                    go.await();
+                                    count.setResult(countData(reply));
+                                })))
+                        .writeAndFlush(Http2Pair.request(true));
+
+                Steps.until(() -> sent[0] > 0, "nothing sent");
+                assertTrue(Steps.onceStill(() -> sent[0]) < 15, sent[0] + " pieces were sent");
+                go.set();
+                assertEquals(300 * 32_000, count.await());
             });
         }
     }
@@ -105,6 +173,46 @@ final class Http2SharingTest {
         try (ChildJvm child = ChildJvm.start(flags, Uploads.class, streams, frames, frameSize)) {
             assertEquals(0, child.awaitExit(), child.output());
             assertTrue(!child.output().contains("Aborted"), child.output());
+        }
+    }
+
+    @Test
+    void sessionsThatDoNotReceiveTakeInNoMoreThanTheBudgetAllows() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Dio.asyncio.outputBudget=3000000"), Sleepers.class)) {
+            assertEquals(0, child.awaitExit(), child.output());
+        }
+    }
+
+    static final class Sleepers {
+        private static final int STREAMS = 90;
+
+        public static void main(String[] arguments) throws Exception {
+            List<Integer> counts = new ArrayList<>();
+            try (Host host = Host.start()) {
+                host.run(() -> {
+                    AsyncEvent go = new AsyncEvent();
+                    Channel connection =
+                            Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
+                                go.await();
+                                counts.add(countData(stream));
+                            })));
+                    long[] taken = {0};
+                    for (int i = 0; i < STREAMS; i++) {
+                        Channel upload = Http2Pair.open(connection, pipeline -> {});
+                        upload.write(Http2Pair.request(false));
+                        for (int frame = 1; frame <= 30; frame++) {
+                            upload.writeAndFlush(new DefaultHttp2DataFrame(
+                                            Unpooled.wrappedBuffer(new byte[10_000]), frame == 30))
+                                    .addListener(done -> taken[0] += 10_000);
+                        }
+                        Steps.onceStill(() -> taken[0]);
+                    }
+                    assertTrue(taken[0] < 3_000_000, taken[0] + " bytes were taken");
+                    go.set();
+                    Steps.until(() -> counts.size() == STREAMS, counts);
+                });
+            }
+            assertEquals(Collections.nCopies(STREAMS, 300_000), counts);
         }
     }
 

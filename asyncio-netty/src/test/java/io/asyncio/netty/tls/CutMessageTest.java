@@ -9,6 +9,7 @@ import static io.asyncio.netty.tls.TlsKit.clientOf;
 import static io.asyncio.netty.tls.TlsKit.run;
 import static io.asyncio.netty.tls.TlsKit.serve;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.asyncio.contract.Steps;
@@ -25,6 +26,7 @@ import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpResponseDecoder;
 import io.netty.handler.ssl.SslHandler;
+import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -72,6 +74,19 @@ final class CutMessageTest {
             try (var http = http(server.port(), CLIENT)) {
                 http.send(Unpooled.wrappedBuffer(bytes("?")));
                 assertMentions(assertThrows(SSLException.class, http::receive), "close_notify");
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "part"})
+    void aCleanEndWithinAMessageOfKnownLengthIsThrownBehindAWholeOne(String body) throws Exception {
+        String head = "HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\n";
+        run(() -> {
+            Server server = serve(SERVER, (reader, writer) -> writer.write(head + "whole" + head + body));
+            try (var http = http(server.port(), CLIENT)) {
+                assertEquals(5, http.receive().content().readableBytes());
+                assertThrows(EOFException.class, http::receive);
             }
         });
     }

@@ -118,7 +118,7 @@ public final class TlsKit {
     }
 
     /** The JDK's own client over {@code socket}, for a thread. Closing it leaves the socket open. */
-    static SSLSocket blockingClient(Socket socket, String version) throws Exception {
+    public static SSLSocket blockingClient(Socket socket, String version) throws Exception {
         socket.setSoTimeout(20_000);
         SSLSocket tls = (SSLSocket)
                 LOCALHOST.context().getSocketFactory().createSocket(socket, "localhost", socket.getPort(), false);

@@ -85,11 +85,18 @@ public final class CodecMemory {
         return held;
     }
 
-    /** Whether one of the aggregators that it has found has a part of a message. */
-    public boolean isAggregating() {
-        return places.stream()
-                .anyMatch(place ->
-                        place.decoder instanceof MessageAggregator && place.hasMessage() && place.held() != null);
+    /** Whether an aggregator has a part of a message. */
+    public static boolean isAggregating(ChannelPipeline pipeline) {
+        for (var entry : pipeline) {
+            if (entry.getValue() instanceof MessageAggregator<?, ?, ?, ?> aggregator) {
+                for (Field field : FIELDS.get(MessageAggregator.class)) {
+                    if (read(aggregator, field) != null) {
+                        return true;
+                    }
+                }
+            }
+        }
+        return false;
     }
 
     /** Between reads, once no more input will come: frees what it can of that memory, and returns the rest. */

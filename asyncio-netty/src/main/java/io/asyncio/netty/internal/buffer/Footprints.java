@@ -52,8 +52,8 @@ public final class Footprints {
         return ofFields(held) + (bytes == null ? 0 : ofParts(bytes) + pinnedBy(bytes));
     }
 
-    /** Null if it has been released. */
-    private static @Nullable ByteBuf contentOf(Object message) {
+    /** Null if it has none, or has been released. */
+    public static @Nullable ByteBuf contentOf(Object message) {
         if (message instanceof ByteBuf bytes) {
             return bytes.refCnt() > 0 ? bytes : null;
         }
@@ -84,7 +84,7 @@ public final class Footprints {
         return pinned;
     }
 
-    private static ByteBuf rootOf(ByteBuf buffer) {
+    static ByteBuf rootOf(ByteBuf buffer) {
         return buffer.unwrap() == null ? buffer : rootOf(buffer.unwrap());
     }
 

@@ -376,6 +376,9 @@ public final class ChannelWire implements Wire {
     /** The transport has left, and the channel goes on as it was. */
     public void leave() {
         sender.leave();
+        if (http2 != null) {
+            http2.input.setWindowOpen(true);
+        }
         if (closer != null && ctx.pipeline().context(closer) != null) {
             ctx.pipeline().remove(closer);
         }

@@ -369,7 +369,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         boolean last = http2 != null && http2.ends(message);
-        receiver.decode(ctx, http2 != null ? Http2Sharing.withOwnMemory(message, channel) : message);
+        receiver.decode(ctx, http2 != null ? http2.input.withOwnMemory(message) : message);
         if (last) {
             receiver.peerEnded();
         }

@@ -1,6 +1,7 @@
 package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Outbox;
+import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
@@ -51,6 +52,7 @@ final class Encoding {
     private @Nullable Throwable unwatchedFailure;
     private @Nullable Batch batch;
     private int lastBatchSize;
+    private long passedToNoQueue;
 
     Encoding(Sender sender, ChannelHandlerContext ctx, WireKit kit) {
         this.sender = sender;
@@ -62,9 +64,9 @@ final class Encoding {
 
     /** Returns the bytes that came of it. It leaves at the next flush. */
     long encode(Object message) {
-        long estimate =
-                ctx.channel().config().getMessageSizeEstimator().newHandle().size(message);
-        return encode(message, sender.pendingBytes(), estimate);
+        long estimate = Math.max(
+                ctx.channel().config().getMessageSizeEstimator().newHandle().size(message), Footprints.sizeOf(message));
+        return encode(message, bytesAtHead(), estimate);
     }
 
     /** Its promise also stands for whatever was written since the channel held {@code before} bytes. */
@@ -72,7 +74,7 @@ final class Encoding {
         Sender.Sending sending = sender.newSending();
         passToEncoders(message, sending);
         checkNotRefused(message, sending.cause());
-        long growth = sender.pendingBytes() - before;
+        long growth = bytesAtHead() - before;
         long size = Math.max(growth > 0 ? growth : estimate, LEAST_SIZE);
         sending.count(size, size);
         sending.watch();
@@ -93,7 +95,7 @@ final class Encoding {
         try {
             while (outbox.firstParcel() instanceof Unencoded next) {
                 outbox.takeParcel();
-                before = estimate == 0 ? sender.pendingBytes() : before;
+                before = estimate == 0 ? bytesAtHead() : before;
                 estimate += next.size();
                 if (sharesPromises && next.size() <= SHORT_MESSAGE && outbox.firstParcel() instanceof Unencoded) {
                     encodeUnwatched(next.message());
@@ -105,6 +107,11 @@ final class Encoding {
         } finally {
             flush();
         }
+    }
+
+    /** Only its growth means anything. A channel that is no socket, such as an HTTP/2 stream, shows no queue. */
+    private long bytesAtHead() {
+        return sender.pendingBytes() + passedToNoQueue;
     }
 
     private void encodeUnwatched(Object message) {
@@ -212,6 +219,9 @@ final class Encoding {
         if (dropped) {
             ReferenceCountUtil.release(message);
             promise.tryFailure(new ClosedChannelException());
+        } else if (underWay || promise instanceof Sender.Sending) {
+            passedToNoQueue += sender.showsQueue() ? 0 : Footprints.sizeOf(message);
+            sender.noteQueued(message, promise);
         }
         return dropped;
     }

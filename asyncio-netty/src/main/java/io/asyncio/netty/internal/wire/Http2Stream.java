@@ -20,14 +20,16 @@ import org.jspecify.annotations.Nullable;
 final class Http2Stream {
     private static final int PIECE = 16 * 1024;
 
+    final Http2Input input;
+
     private final Http2StreamChannel channel;
     private boolean begun;
     private boolean endSent;
-    private boolean widened;
     private @Nullable SocketException reset;
 
     Http2Stream(Channel channel) {
         this.channel = (Http2StreamChannel) channel;
+        this.input = new Http2Input(channel);
     }
 
     boolean ends(Object frame) {
@@ -43,14 +45,6 @@ final class Http2Stream {
     /** The channel outlives the stream while frames wait in it, and Netty then takes a write for a misuse. */
     boolean isGone() {
         return channel.stream().state() == io.netty.handler.codec.http2.Http2Stream.State.CLOSED;
-    }
-
-    /** Its reading stops, which must not stop the other streams. */
-    void widenConnection() {
-        if (!widened) {
-            widened = true;
-            Http2Sharing.widenConnectionFor(channel);
-        }
     }
 
     void noteWrite(Object frame) {

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.internal.backend.Wire;
 import io.asyncio.netty.internal.buffer.ShortReads;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.netty.buffer.ByteBuf;
@@ -19,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("deprecation") // Handle is how every version of Netty talks to an allocator.
 public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
-    private static final int SMALL_READ = 4096;
-
     private final WireKit kit;
     private final Channel channel;
     private final MaxMessagesRecvByteBufAllocator usual;
@@ -91,8 +90,9 @@ public final class ReadAllocator implements MaxMessagesRecvByteBufAllocator {
 
         @Override
         public ByteBuf allocate(ByteBufAllocator allocator) {
-            if (!removed && kit.hasReadEnough()) {
-                return allocator.ioBuffer(Math.min(guess(), SMALL_READ));
+            int most = removed ? Wire.MAX_CHUNK : kit.largestRead();
+            if (most < Wire.MAX_CHUNK) {
+                return allocator.ioBuffer(Math.min(guess(), most));
             }
             ByteBuf lent = served == null ? null : lendTo(served, allocator);
             return lent != null ? lent : handle.allocate(allocator);

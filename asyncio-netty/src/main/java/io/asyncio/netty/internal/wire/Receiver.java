@@ -87,6 +87,9 @@ final class Receiver extends ChannelDuplexHandler {
     private int readInBatch;
     private boolean endedWithinMessage;
 
+    /** Under an HTTP/2 stream. */
+    private boolean connectionHasEnded;
+
     private boolean decoding;
     private boolean copiesInput;
     /** The last of the {@link ShortReads} that the channel was given. */
@@ -236,8 +239,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     void setReading(boolean asked) {
         boolean wanted = asked || tls.isHandshaking();
-        if (!wanted && http2 != null && input == Input.OPEN) {
-            http2.widenConnection();
+        if (http2 != null && input == Input.OPEN) {
+            http2.input.setWindowOpen(wanted);
+            wanted = wanted || connectionHasEnded || events.hasRoomForOverrun();
         }
         // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
         if (wanted != reading && input == Input.OPEN) {
@@ -376,6 +380,7 @@ final class Receiver extends ChannelDuplexHandler {
             peerEnded();
         } else if (http2 != null && (isEndOfInput(event) || event instanceof SslCloseCompletionEvent)) {
             // The connection's input has ended, so no more of this stream can come than waits in its channel.
+            connectionHasEnded = true;
             setReading(true);
             if (input == Input.OPEN && !http2.peerHasEnded()) {
                 fail(http2.cut());
@@ -432,8 +437,7 @@ final class Receiver extends ChannelDuplexHandler {
 
     /** An aggregator complains only when the channel closes, and a peer's end leaves that open. */
     private void noteEndWithinMessage() {
-        endedWithinMessage =
-                input == Input.ENDED && heldByCodecs > 0 && codecMemory != null && codecMemory.isAggregating();
+        endedWithinMessage = input == Input.ENDED && takesMessages() && CodecMemory.isAggregating(ctx.pipeline());
     }
 
     boolean endedWithinMessage() {

@@ -3,11 +3,14 @@ package io.asyncio.netty.internal.wire;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.buffer.Footprints;
+import io.asyncio.netty.internal.buffer.SharedOutput;
 import io.asyncio.netty.internal.buffer.Views;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufHolder;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
@@ -152,6 +155,10 @@ final class Sender {
         return hiddenProgress;
     }
 
+    boolean showsQueue() {
+        return socket.outboundBuffer() != null;
+    }
+
     long pendingBytes() {
         ChannelOutboundBuffer buffer = socket.outboundBuffer();
         long queued = buffer == null
@@ -213,7 +220,8 @@ final class Sender {
             long size = parcel != null ? parcel.size() : outbox.bytesAhead(Math.min(room, piece));
             Object message;
             if (parcel instanceof NettyParcel.Ready ready) {
-                message = ready.message() instanceof ByteBuf bytes ? Views.unshared(bytes) : ready.message();
+                ready.endClaim();
+                message = Views.unshared(ready.message());
             } else if (parcel instanceof Outbox.Frame whole) {
                 message = ctx.alloc().ioBuffer((int) size).writeBytes(whole.bytes());
             } else {
@@ -320,12 +328,23 @@ final class Sender {
     private void write(Object message, long size, long inMemory, boolean flush) {
         Sending sending = new Sending();
         sending.count(size, inMemory);
+        if (isFirst()) {
+            noteQueued(message, sending);
+        }
         if (flush) {
             ctx.writeAndFlush(message, sending);
         } else {
             ctx.write(message, sending);
         }
         sending.watch();
+    }
+
+    /** {@code message} is counted, and is about to enter the channel's queue. A socket copies what is on the heap. */
+    void noteQueued(Object message, ChannelPromise written) {
+        ByteBuf bytes = Footprints.contentOf(message);
+        if (bytes != null && (bytes.isDirect() || message instanceof ByteBufHolder)) {
+            SharedOutput.claimUntil(written, bytes, kit.scheduler);
+        }
     }
 
     /** From the head of the pipeline: returns what the socket did not take at once, or null, having released it all. */

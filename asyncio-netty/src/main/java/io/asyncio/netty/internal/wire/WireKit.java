@@ -27,6 +27,8 @@ public final class WireKit {
     /** So that only one poll's input can reach the burst. Were it rare, the JVM would compile the read path anew when it came. */
     private static final long RECOUNT_AFTER = 1 << 20;
 
+    private static final int SMALL_READ = 4096;
+
     final Scheduler scheduler;
     final ZeroCopy zeroCopy;
 
@@ -117,7 +119,11 @@ public final class WireKit {
         return MemoryBudget.evictedBytes() - evictedBefore;
     }
 
-    boolean hasReadEnough() {
+    int largestRead() {
+        return hasReadEnough() ? SMALL_READ : MemoryBudget.largestRead();
+    }
+
+    private boolean hasReadEnough() {
         return (readLately > RECOUNT_AFTER && readLately > MemoryBudget.burst())
                 || evictedLately() > MemoryBudget.LIMIT / 4;
     }
