@@ -18,7 +18,7 @@
     <dependency>
       <groupId>com.google.errorprone</groupId>
       <artifactId>error_prone_annotations</artifactId>
-      <version>2.42.0</version>
+      <version>2.54.0</version>
       <scope>provided</scope>
     </dependency>
     <dependency>
@@ -36,13 +36,13 @@
     <dependency>
       <groupId>io.opentelemetry</groupId>
       <artifactId>opentelemetry-context</artifactId>
-      <version>1.68.0</version>
+      <version>1.69.1</version>
       <optional>true</optional>
     </dependency>
     <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-api</artifactId>
-      <version>1.85.1</version>
+      <version>1.86.0</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -66,7 +66,7 @@
     <dependency>
       <groupId>org.testng</groupId>
       <artifactId>testng</artifactId>
-      <version>7.12.0</version>
+      <version>7.13.0</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -111,7 +111,7 @@
         <benchmark.options/>
         <benchmark.java17>java</benchmark.java17>
         <benchmark.python>python3.14</benchmark.python>
-        <kotlin.version>2.4.21</kotlin.version>
+        <kotlin.version>2.5.0</kotlin.version>
         <!-- Or the compiler outlives the build. -->
         <kotlin.compiler.daemon>false</kotlin.compiler.daemon>
       </properties>
@@ -119,7 +119,7 @@
         <dependency>
           <groupId>io.vertx</groupId>
           <artifactId>vertx-core</artifactId>
-          <version>5.2.3</version>
+          <version>5.2.5</version>
           <scope>test</scope>
         </dependency>
         <dependency>
@@ -178,7 +178,7 @@
           <!-- With this file, run.py needs no Maven. -->
           <plugin>
             <artifactId>maven-dependency-plugin</artifactId>
-            <version>3.9.0</version>
+            <version>3.11.0</version>
             <executions>
               <execution>
                 <phase>package</phase>
@@ -195,7 +195,7 @@
           <plugin>
             <groupId>org.codehaus.mojo</groupId>
             <artifactId>exec-maven-plugin</artifactId>
-            <version>3.6.4</version>
+            <version>3.8.0</version>
             <executions>
               <execution>
                 <phase>verify</phase>

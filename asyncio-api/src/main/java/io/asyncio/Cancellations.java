@@ -34,6 +34,7 @@ final class Cancellations {
         return first;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private static void collect(Throwable cancellation, List<Throwable> failures, Set<Throwable> seen) {
         for (Throwable each : Traces.suppressedIn(cancellation)) {
             if (cancellation instanceof CancelledError error && each == error.overtaken) {

@@ -43,6 +43,7 @@ final class CurrentLoop {
         CHOSEN.set(loop);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     static void forget(EventLoop loop) {
         if (CHOSEN.get() == loop) {
             CHOSEN.remove();

@@ -38,6 +38,7 @@ final class DefaultExecutor {
         return executor;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     boolean isOwn(Executor given) {
         return own && given == executor;
     }

@@ -347,6 +347,7 @@ public abstract class EventLoop implements Executor, AutoCloseable {
         return createTask(awaitable);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     final void checkOwns(Future<?> future) {
         if (future.loop != this) {
             throw new IllegalArgumentException(future + " belongs to " + future.loop + ", not to " + this

@@ -384,6 +384,7 @@ public class Future<T extends @Nullable Object> implements Awaitable<T> {
     }
 
     /** Does nothing if the waiter was removed or enqueued before. */
+    @SuppressWarnings("ReferenceEquality")
     final void removeWaiter(Waiter waiter) {
         Waiter before = waiter.previous;
         Waiter after = waiter.next;

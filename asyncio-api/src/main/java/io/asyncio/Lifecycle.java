@@ -138,6 +138,7 @@ final class Lifecycle implements Owner {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public boolean isPendingFrom(@Nullable Object result, int guard) {
         return result instanceof Future<?> future
                 && future.loop == loop

@@ -38,6 +38,7 @@ final class Subscription<T extends @Nullable Object> extends Job implements BiCo
     /** A foreign future by its identity, since its own {@code hashCode} may change with its state. */
     record Key(Object original) {
         @Override
+        @SuppressWarnings("ReferenceEquality")
         public boolean equals(@Nullable Object other) {
             return other instanceof Key that && that.original == original;
         }

@@ -365,6 +365,7 @@ public final class Task<T extends @Nullable Object> extends Future<T> {
     // On the task's thread
 
     /** Returns when {@code future} is done, or throws if this task is cancelled instead. */
+    @SuppressWarnings("ReferenceEquality")
     void waitFor(Future<?> future) {
         if (future.isDone()) {
             return;

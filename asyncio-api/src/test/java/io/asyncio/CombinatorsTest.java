@@ -89,6 +89,7 @@ final class CombinatorsTest {
     }
 
     @AsyncTest
+    @SuppressWarnings("ReferenceEquality")
     void aScopeGivesItsValueOrThrowsTheFirstFailureItself() throws Exception {
         int sum = withTaskScope(group -> {
             group.createTask(() -> after(50));

@@ -36,6 +36,7 @@ final class SignalHandlersTest {
     }
 
     static final class Counting {
+        @SuppressWarnings("ReferenceEquality")
         public static void main(String[] arguments) throws Exception {
             ContextVar<String> name = new ContextVar<>("name");
             int[] calls = {0};

@@ -16,6 +16,7 @@ public final class AsyncLock implements Holdable {
     public AsyncLock() {}
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public void acquire() {
         TaskThread task = binding.checkInTask("AsyncLock.acquire");
         if (holder == task) {

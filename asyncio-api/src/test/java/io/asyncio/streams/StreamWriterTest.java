@@ -143,6 +143,7 @@ class StreamWriterTest {
     }
 
     @Test
+    @SuppressWarnings("ReferenceEquality")
     void closeMayComeFromAnotherThread() throws Exception {
         Virtual.run(() -> {
             StreamWriter writer = assemble();

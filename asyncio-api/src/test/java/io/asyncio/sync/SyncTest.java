@@ -79,7 +79,7 @@ final class SyncTest {
 
     @Test
     void aPriorityQueueFollowsItsComparatorAndNeedsNoLoopUntilItWaits() {
-        AsyncQueue<String> queue = AsyncQueue.priority(2, Comparator.comparing(String::length));
+        AsyncQueue<String> queue = AsyncQueue.priority(2, Comparator.comparingInt(String::length));
         queue.putNowait("aa");
         queue.putNowait("z");
 

@@ -73,6 +73,7 @@ public final class NettyLoop extends EventLoop {
         return false;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private static @Nullable NettyLoop on(io.netty.channel.EventLoop netty) {
         Scheduler found = Loops.find(open -> open.driver() instanceof NettyDriver driver && driver.netty() == netty);
         return found == null ? null : found.owner().as(NettyLoop.class);

@@ -54,6 +54,7 @@ public sealed class ProtocolHandler extends ChannelDuplexHandler permits Message
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public final void handlerAdded(ChannelHandlerContext ctx) {
         if (tried) {
             throw new IllegalStateException(

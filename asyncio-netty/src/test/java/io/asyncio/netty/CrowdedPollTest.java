@@ -42,7 +42,7 @@ final class CrowdedPollTest {
     /** A loaded kernel may put off a delivery on loopback. */
     private static final int NEARLY_ALL = CLIENTS - 100;
 
-    private enum Sending {
+    enum Sending {
         OUTSIDE,
         TRANSPORT,
         ADOPTED,

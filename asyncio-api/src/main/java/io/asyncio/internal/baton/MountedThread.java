@@ -36,6 +36,7 @@ final class MountedThread extends TaskThread implements Executor {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public void execute(Runnable submitted) {
         if (continuation == null) {
             continuation = submitted;

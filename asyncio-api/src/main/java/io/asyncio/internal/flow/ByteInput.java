@@ -52,6 +52,7 @@ public final class ByteInput extends Input {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public boolean acceptFor(Protocol receiver, Chunk chunk) {
         if (receiver != ownProtocol || blocks == null || isOver() || chunk.remaining() == 0) {
             return false;
@@ -145,6 +146,7 @@ public final class ByteInput extends Input {
     }
 
     /** As {@link #awaitMore(String)}. Meanwhile each chunk that {@code taker} takes goes no further, and wakes nobody. */
+    @SuppressWarnings("ReferenceEquality")
     public boolean awaitMore(String method, Relay taker) throws IOException {
         relay = isStarved() ? relay : taker;
         try {

@@ -205,6 +205,7 @@ public final class Gate {
         return failure != null ? failure : requireNonNull(closure);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     IOException thrown(Throwable original) {
         if (original != failure && original != closure) {
             // A codec's, whose cause is what its catcher wants.
@@ -215,6 +216,7 @@ public final class Gate {
     }
 
     /** Whether {@code thrown} only says that this connection has ended. */
+    @SuppressWarnings("ReferenceEquality")
     boolean isOwn(Throwable thrown) {
         Throwable original = thrown.getCause();
         return thrown == failure

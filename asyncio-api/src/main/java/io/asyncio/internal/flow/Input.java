@@ -171,6 +171,7 @@ public abstract class Input extends Wakeup implements InputHolder {
         tell(serving ? Handler.BUSY : Handler.NONE);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     final boolean isOrderly(Throwable thrown) {
         return thrown == lastOrderly;
     }

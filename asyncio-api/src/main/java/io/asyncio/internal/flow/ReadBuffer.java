@@ -154,6 +154,7 @@ public final class ReadBuffer {
     }
 
     /** The first {@code count} bytes, at most 8, as a big-endian number with no sign. */
+    @SuppressWarnings("ReferenceEquality")
     public long peekNumber(int count) {
         byte[] source = count <= end - start ? bytes : peek(count);
         long number = 0;

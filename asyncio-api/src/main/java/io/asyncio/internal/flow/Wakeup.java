@@ -25,6 +25,7 @@ class Wakeup {
         return first != null && !first.isDone();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     final void await() {
         if (loop == null || loop.isClosed()) {
             loop = Asyncio.getRunningLoop();

@@ -28,6 +28,7 @@ public final class Workers {
     }
 
     /** Runs {@code work} as one of them, with {@code loader} as its context class loader unless that is null. */
+    @SuppressWarnings("ReferenceEquality")
     public <T extends @Nullable Object> T call(Callable<T> work, @Nullable ClassLoader loader) throws Exception {
         Thread self = Thread.currentThread();
         ClassLoader usual = self.getContextClassLoader();

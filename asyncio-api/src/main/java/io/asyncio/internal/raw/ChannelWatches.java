@@ -219,6 +219,7 @@ public final class ChannelWatches {
         update(watch);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void callIfStillWanted(Watch watch, Readiness side, Runnable callback) {
         if (watch.channel.isOpen() && watch.callbacks.get(side) == callback) {
             callback.run();

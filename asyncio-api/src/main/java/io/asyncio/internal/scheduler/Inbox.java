@@ -16,6 +16,7 @@ final class Inbox {
 
     private final AtomicReference<@Nullable Job> newest = new AtomicReference<>();
 
+    @SuppressWarnings("ReferenceEquality")
     Receipt add(Job job) {
         for (Job before; (before = newest.get()) != CLOSED; ) {
             job.link = before;
@@ -27,6 +28,7 @@ final class Inbox {
         return Receipt.REFUSED;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     boolean isEmpty() {
         Job top = newest.get();
         return top == null || top == CLOSED;
@@ -43,6 +45,7 @@ final class Inbox {
         move(CLOSED, target);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void move(@Nullable Job replacement, JobQueue target) {
         Job job;
         do {

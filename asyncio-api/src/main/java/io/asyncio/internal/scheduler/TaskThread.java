@@ -112,6 +112,7 @@ public abstract class TaskThread implements Runnable, Thread.UncaughtExceptionHa
     }
 
     /** A best guess, from another thread. */
+    @SuppressWarnings("ReferenceEquality")
     public final boolean holdsBaton() {
         return scheduler.current == this;
     }

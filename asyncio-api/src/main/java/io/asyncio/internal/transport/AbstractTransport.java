@@ -451,7 +451,7 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     /** A reader that waits for its turn may be in the way of the one that has it. */
     @Override
     public final boolean hasRoomForOverrun() {
-        return account != null && account.awaitsTurn()
+        return (account != null && account.awaitsTurn())
                 ? !MemoryBudget.isNearHardLimit()
                 : MemoryBudget.hasRoomToSpare();
     }

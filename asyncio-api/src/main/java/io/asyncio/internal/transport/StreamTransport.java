@@ -221,6 +221,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void afterWrite() {
         if (phase.takesOutput() && wire.canRead()) {
             if (lastWritePass < 0) {
@@ -323,6 +324,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     /** Whether the last write was made by {@code task}, or in this pass. */
+    @SuppressWarnings("ReferenceEquality")
     boolean wasJustWrittenBy(@Nullable TaskThread task) {
         return lastWritePass == scheduler.pass() || (task != null && task == lastWriter);
     }
@@ -362,6 +364,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
     }
 
     /** Null ends it. A stream's buffer does not answer its input, so that need not wait for a file. */
+    @SuppressWarnings("ReferenceEquality")
     void setInterlude(@Nullable Interlude next) {
         interlude = next;
         hold(Inbound.Hold.INTERLUDE, next != null && !(next.sharesWire() && protocol == feeder));
@@ -438,6 +441,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void fill(BufferedProtocol target, Chunk chunk) throws Exception {
         int readyBefore = scheduler.readyCount();
         do {

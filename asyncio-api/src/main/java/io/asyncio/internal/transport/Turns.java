@@ -46,6 +46,7 @@ final class Turns {
     private int woken;
 
     /** One that waits asks now and then, which is also what ends a turn that has had its time. */
+    @SuppressWarnings("ReferenceEquality")
     synchronized boolean mustWait(Reader reader, boolean isWaiting, long now) {
         // A silent peer costs nothing more, and needs no turn.
         if (reader == holder || (isWaiting ? !waiters.contains(reader) : now - reader.movedAt > SILENCE)) {
@@ -73,6 +74,7 @@ final class Turns {
     }
 
     /** It has finished its read, or has no use for a turn. */
+    @SuppressWarnings("ReferenceEquality")
     synchronized void leave(Reader reader, long now) {
         waiters.remove(reader);
         if (holder == reader) {

@@ -135,6 +135,7 @@ final class ReadBuffersTest {
 
     @ParameterizedTest
     @EnumSource(names = {"NIO", "EPOLL"})
+    @SuppressWarnings("deprecation") // The option's name in 4.1.
     void aPauseTakesHoldWithinAPollOfAHostsChannel(IoBackend io) throws Exception {
         AtomicInteger taken = new AtomicInteger();
         ChannelHandler meter = new ChannelInboundHandlerAdapter() {

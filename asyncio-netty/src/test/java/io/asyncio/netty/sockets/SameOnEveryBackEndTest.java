@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.asyncio.Action;
@@ -80,7 +81,9 @@ final class SameOnEveryBackEndTest {
             var endpoint = await(
                     getRunningLoop().createDatagramEndpoint(() -> protocol, DatagramOptions.local("127.0.0.1", 0)));
             endpoint.transport().sendTo(new byte[30_000], new InetSocketAddress("::1", 9));
-            assertInstanceOf(SocketException.class, await(error));
+            String message =
+                    assertInstanceOf(SocketException.class, await(error)).getMessage();
+            assertTrue(message.contains("from an IPv4 endpoint"), message);
             assertFalse(endpoint.transport().isClosing());
             endpoint.transport().close();
         });

@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** A socket that lingers after its close, with TLS or without, keeps nothing else alive. */
 final class LingeringTest {
-    private enum Serving {
+    enum Serving {
         STREAMS,
         TLS,
         FAILED_UPGRADE,

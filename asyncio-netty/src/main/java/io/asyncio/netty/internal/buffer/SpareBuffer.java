@@ -45,11 +45,13 @@ public final class SpareBuffer {
         return lent.clear();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     public boolean is(Object message) {
         return message == buffer;
     }
 
     /** Stands for the borrower's release, which would have the CPU finish the copy before it goes on. Returns whether it could. */
+    @SuppressWarnings("ReferenceEquality")
     public boolean takeBack(Object message) {
         if (message != buffer || returned) {
             return false;

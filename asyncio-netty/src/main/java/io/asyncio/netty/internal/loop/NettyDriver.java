@@ -40,8 +40,9 @@ public interface NettyDriver extends Driver {
                 return true;
             }
 
-            /** A channel's {@code closeFuture} is everyone's, and is left alone. */
+            // A channel's closeFuture is everyone's, and is left alone.
             @Override
+            @SuppressWarnings("ReferenceEquality")
             public void cancel() {
                 if (!(source instanceof ChannelFuture ofChannel
                         && ofChannel == ofChannel.channel().closeFuture())) {

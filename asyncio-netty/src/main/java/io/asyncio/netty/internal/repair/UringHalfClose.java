@@ -42,6 +42,7 @@ public final class UringHalfClose {
         channel.eventLoop().schedule(this::look, pauseMillis, TimeUnit.MILLISECONDS);
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void look() {
         ChannelOutboundBuffer queue = channel.unsafe().outboundBuffer();
         if (queue == null || !channel.isActive() || !channel.isRegistered()) {

@@ -121,6 +121,7 @@ public final class ChannelWire implements Wire {
     }
 
     /** Whether a handler before this one may treat each message as a unit. */
+    @SuppressWarnings("ReferenceEquality")
     private boolean hasCodec() {
         for (var entry : ctx.pipeline()) {
             ChannelHandler handler = entry.getValue();

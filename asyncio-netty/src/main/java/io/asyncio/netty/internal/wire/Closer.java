@@ -230,6 +230,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     }
 
     @Override
+    @SuppressWarnings("ReferenceEquality")
     public void flush(ChannelHandlerContext unused) {
         encoding.sendBatch(true);
         if (state == State.OPEN && wire.isSealingAPart()) {

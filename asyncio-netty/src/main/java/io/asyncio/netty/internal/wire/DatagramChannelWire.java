@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.internal.backend.Addresses;
 import io.asyncio.internal.backend.DatagramWire;
 import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Message;
@@ -14,7 +15,10 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.socket.nio.NioDatagramChannel;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
+import java.net.Inet4Address;
+import java.net.Inet6Address;
 import java.net.InetSocketAddress;
+import java.net.SocketException;
 import org.jspecify.annotations.Nullable;
 
 /** A {@link DatagramWire} at the end of a datagram channel's pipeline, whether the channel is ours or a host's. */
@@ -52,12 +56,24 @@ public final class DatagramChannelWire extends ChannelInboundHandlerAdapter impl
 
     @Override
     public void send(byte[] data, InetSocketAddress recipient) {
-        if (data.length == 0 && remoteAddress != null && channel() instanceof NioDatagramChannel nio) {
+        if (isOutOfReach(recipient)) {
+            exceptionCaught(
+                    ctx,
+                    new SocketException("Cannot send to the IPv6 address " + Addresses.show(recipient)
+                            + " from an IPv4 endpoint; open the endpoint on ::"));
+        } else if (data.length == 0 && remoteAddress != null && channel() instanceof NioDatagramChannel nio) {
             sendEmpty(nio);
         } else {
             ByteBuf content = sender.allocate(data.length).writeBytes(data);
             sender.send(takesRecipient() ? new DatagramPacket(content, recipient) : content, data.length, true);
         }
+    }
+
+    /** Each back end and version of Netty refuses this in a way of its own. */
+    private boolean isOutOfReach(InetSocketAddress recipient) {
+        return recipient.getAddress() instanceof Inet6Address
+                && localAddress != null
+                && localAddress.getAddress() instanceof Inet4Address;
     }
 
     /** On the BSDs a connected socket refuses a send that names an address, even its peer's. The JDK leaves it out. */

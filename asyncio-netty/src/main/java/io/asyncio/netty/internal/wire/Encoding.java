@@ -175,6 +175,7 @@ final class Encoding {
                 || WEB_SOCKETS.contains(handler.getClass().getName());
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private boolean allOutbound(Predicate<ChannelHandler> test) {
         for (var entry : ctx.pipeline()) {
             ChannelHandler handler = entry.getValue();
@@ -250,6 +251,7 @@ final class Encoding {
         return unflushed == 1 && lastFlushed <= 1 && Batch.mayEndWith(piece) && sender.mayStageBatch();
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private boolean mayGatherAt(ChannelHandlerContext head) {
         return sender.isPlainSocket()
                 && ctx.pipeline().firstContext() == head

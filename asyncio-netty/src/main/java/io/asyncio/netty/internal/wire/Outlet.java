@@ -1,6 +1,5 @@
 package io.asyncio.netty.internal.wire;
 
-import io.asyncio.internal.backend.Addresses;
 import io.asyncio.netty.internal.buffer.Staging;
 import io.asyncio.netty.internal.buffer.Views;
 import io.netty.buffer.ByteBuf;
@@ -10,10 +9,8 @@ import io.netty.channel.socket.DatagramPacket;
 import io.netty.channel.unix.Socket;
 import io.netty.channel.unix.UnixChannel;
 import java.io.IOException;
-import java.net.SocketException;
 import java.nio.ByteBuffer;
 import java.nio.channels.DatagramChannel;
-import java.nio.channels.UnsupportedAddressTypeException;
 import java.nio.channels.WritableByteChannel;
 import org.jspecify.annotations.Nullable;
 
@@ -104,12 +101,7 @@ interface Outlet {
         @Override
         public int write(Object message) throws IOException {
             DatagramPacket packet = (DatagramPacket) message;
-            try {
-                return socket.send(Views.of(packet.content()), packet.recipient());
-            } catch (UnsupportedAddressTypeException otherFamily) {
-                throw new SocketException("Cannot send to the IPv6 address " + Addresses.show(packet.recipient())
-                        + " from an IPv4 endpoint; open the endpoint on ::");
-            }
+            return socket.send(Views.of(packet.content()), packet.recipient());
         }
     }
 }

@@ -263,6 +263,7 @@ final class Receiver extends ChannelDuplexHandler {
      * A {@code FlowControlHandler} lets an end or a cut overtake the input that it keeps back. Only its removal is sure to
      * free all of that, since a read may be swallowed on its way there, and on epoll would close the channel.
      */
+    @SuppressWarnings("ReferenceEquality")
     void takeInputHeldAhead() {
         if (input != Input.OPEN || ctx.isRemoved() || ctx.pipeline().get(FlowControlHandler.class) == null) {
             return;
@@ -337,6 +338,7 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
+    @SuppressWarnings("ReferenceEquality")
     private void release(Object message) {
         // A handler that was added during the read may have kept the buffer.
         if (message == shortRead && copiesInput()) {

@@ -309,6 +309,7 @@ final class Sender {
     }
 
     /** Whether no handler stands between this wire and the socket. */
+    @SuppressWarnings("ReferenceEquality")
     boolean isFirst() {
         return alone || pipeline.firstContext() == ctx;
     }

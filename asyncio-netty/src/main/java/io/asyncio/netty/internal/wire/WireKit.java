@@ -79,6 +79,7 @@ public final class WireKit {
         return spareForBatches;
     }
 
+    @SuppressWarnings("ReferenceEquality")
     void takeBackFromBatch(byte[] array) {
         lentToBatch &= array != spareForBatches;
     }
