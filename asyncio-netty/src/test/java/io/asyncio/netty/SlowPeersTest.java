@@ -1,5 +1,7 @@
 package io.asyncio.netty;
 
+import static io.asyncio.Asyncio.await;
+import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.Asyncio.toThread;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -7,15 +9,19 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import io.asyncio.Asyncio;
+import io.asyncio.contract.Recorder;
 import io.asyncio.contract.Steps;
 import io.asyncio.net.Server;
 import io.asyncio.net.ServerOptions;
+import io.asyncio.net.Transport;
+import io.asyncio.net.WriteBufferLimits;
 import io.asyncio.netty.tls.TlsKit;
 import io.asyncio.streams.StreamWriter;
 import io.asyncio.streams.Streams;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -27,6 +33,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -43,12 +50,20 @@ final class SlowPeersTest {
         }
     }
 
+    @Test
+    void aBufferThatThePoolHandsOutAgainIsNotTakenForASharedOne() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Dio.asyncio.outputBudget=16000000"), Scenes.class, "recycled")) {
+            assertEquals(0, child.awaitExit(), child.output());
+        }
+    }
+
     static final class Scenes {
         public static void main(String[] arguments) throws Exception {
             Asyncio.run(() -> {
                 switch (arguments[0]) {
                     case "sharedMessage" -> downloadOneBuffer(true);
                     case "sharedWrite" -> downloadOneBuffer(false);
+                    case "recycled" -> downloadOwnBuffers();
                     case "tlsDownloads" -> downloadOverTls();
                     default -> uploadToSleepers();
                 }
@@ -100,6 +115,31 @@ final class SlowPeersTest {
             body.release();
         }
 
+        private static void downloadOwnBuffers() throws Exception {
+            List<Transport> served = new ArrayList<>();
+            Server server = MessageStream.startServer(
+                    stream -> {
+                        served.add(stream.transport());
+                        ByteBufAllocator pool = stream.channel().alloc();
+                        for (int size : new int[] {200_000, 8_000_000}) {
+                            stream.send(pool.directBuffer(size).writeZero(size));
+                        }
+                    },
+                    LOOPBACK,
+                    0,
+                    ByteBuf.class,
+                    List::of);
+            List<Socket> clients = new ArrayList<>();
+            while (clients.size() < 10) {
+                clients.add(connect(server));
+                Steps.until(() -> served.size() == clients.size(), "a client not served");
+            }
+            Steps.settle();
+            long unsent = served.stream().mapToLong(Transport::writeBufferSize).sum();
+            assertTrue(unsent > 0 && unsent <= 32_000_000, unsent + " bytes wait");
+            served.forEach(Transport::abort);
+        }
+
         private static void downloadOverTls() throws Exception {
             AsyncEvent stop = new AsyncEvent();
             byte[] piece = new byte[16_000];
@@ -149,9 +189,24 @@ final class SlowPeersTest {
                 }
             }
             assertTrue(sent > 16_000_000, "the kernel took only " + sent);
+            pauseAtOwnMarks();
             go.set();
             long all = sent;
             Steps.until(() -> received[0] == all, "uploads missing");
+        }
+
+        /** Though memory is short, and they equal those of TLS. */
+        private static void pauseAtOwnMarks() throws Exception {
+            try (var listener = new ServerSocket(0, 1, InetAddress.getByName(LOOPBACK))) {
+                Recorder near = new Recorder();
+                await(getRunningLoop().createConnection(() -> near, LOOPBACK, listener.getLocalPort()));
+                near.transport.setWriteBufferLimits(WriteBufferLimits.ofHigh(512 * 1024));
+                while (!near.has("pause")) {
+                    near.transport.write(new byte[16_000]);
+                }
+                assertTrue(near.transport.writeBufferSize() > 512 * 1024);
+                near.transport.abort();
+            }
         }
 
         /** Were anything still taken off the budget's total, this would pass unpunished. */

@@ -3,7 +3,7 @@ package io.asyncio.internal.backend;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** What a wire tells its transport, and what it may ask. */
+/** What a wire tells its transport, and the one thing that it may ask. */
 public interface WireEvents {
     /**
      * Input arrived.
@@ -32,9 +32,6 @@ public interface WireEvents {
 
     /** Nothing more will come, and nothing more can be sent. */
     void wireEnded(@Nullable Throwable cause);
-
-    /** Whether a wire that is told to stop reading may still take in what its peer has been allowed to send. */
-    boolean hasRoomForOverrun();
 
     /** Whether there is output that the wire has not been given. */
     boolean hasQueued();

@@ -289,12 +289,9 @@ public abstract class AbstractTransport<P extends BaseProtocol>
     }
 
     /** With the marks of TLS, a few hundred slow readers would fill the budget of a small heap. */
+    @SuppressWarnings("ReferenceEquality") // Equal marks that the user chose stand.
     final WriteBufferLimits marksInForce() {
-        return limits.high() == WriteBufferLimits.TLS.high()
-                        && limits.equals(WriteBufferLimits.TLS)
-                        && !MemoryBudget.hasRoomToSpare()
-                ? WriteBufferLimits.DEFAULT
-                : limits;
+        return limits == WriteBufferLimits.TLS && !MemoryBudget.hasRoomToSpare() ? WriteBufferLimits.DEFAULT : limits;
     }
 
     /** Pauses the writer if the backlog is above the high mark even after a send. */
@@ -446,14 +443,6 @@ public abstract class AbstractTransport<P extends BaseProtocol>
 
     final boolean isWithinBudget() {
         return account == null || !account.pausesReading();
-    }
-
-    /** A reader that waits for its turn may be in the way of the one that has it. */
-    @Override
-    public final boolean hasRoomForOverrun() {
-        return (account != null && account.awaitsTurn())
-                ? !MemoryBudget.isNearHardLimit()
-                : MemoryBudget.hasRoomToSpare();
     }
 
     final boolean mayDeliver() {

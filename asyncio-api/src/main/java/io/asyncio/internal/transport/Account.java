@@ -58,10 +58,6 @@ final class Account extends Turns.Reader {
         return pause != Pause.NONE;
     }
 
-    boolean awaitsTurn() {
-        return pause == Pause.UNTIL_ITS_TURN;
-    }
-
     /** Whether there is nothing to count or to watch. */
     boolean isClear() {
         return bytes == 0 && gauged == 0 && tick == null && !writtenOff;

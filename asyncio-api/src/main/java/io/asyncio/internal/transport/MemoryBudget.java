@@ -149,10 +149,6 @@ public final class MemoryBudget {
         return stalest;
     }
 
-    static boolean isNearHardLimit() {
-        return TOTAL.get() - EXEMPT.get() > hardLimit() / 4 * 3;
-    }
-
     private static long hardLimit() {
         // Those that nobody could refuse must not leave the others with nothing.
         long standing = Math.min(STANDING.get(), MOST_STANDING);

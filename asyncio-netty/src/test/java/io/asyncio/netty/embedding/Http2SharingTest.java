@@ -13,13 +13,8 @@ import io.asyncio.support.ChildJvm;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
-import io.netty.handler.codec.http.DefaultHttpContent;
-import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpVersion;
-import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.codec.http2.DefaultHttp2DataFrame;
 import io.netty.handler.codec.http2.DefaultHttp2SettingsFrame;
 import io.netty.handler.codec.http2.Http2DataFrame;
@@ -57,7 +52,7 @@ final class Http2SharingTest {
                 });
     }
 
-    private static int countData(MessageStream<Object, Object> stream) throws IOException {
+    static int countData(MessageStream<Object, Object> stream) throws IOException {
         int count = 0;
         for (Object frame; (frame = stream.receive()) != null; ) {
             count += frame instanceof Http2DataFrame data ? data.content().readableBytes() : 0;
@@ -134,37 +129,6 @@ final class Http2SharingTest {
         }
     }
 
-    @Test
-    void aSendOfHttpContentWaitsForAClientThatDoesNotRead() throws Exception {
-        try (Host host = Host.start()) {
-            host.run(() -> {
-                int[] sent = {0};
-                Future<Integer> count = getRunningLoop().createFuture();
-                Channel connection = Http2Pair.connect(pipeline -> pipeline.addLast(
-                        new Http2StreamFrameToHttpObjectCodec(true), new MessageHandler(Object.class, http -> {
-                            http.send(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.OK));
-                            for (; sent[0] < 300; sent[0]++) {
-                                http.send(new DefaultHttpContent(Unpooled.wrappedBuffer(new byte[32_000])));
-                            }
-                            http.send(LastHttpContent.EMPTY_LAST_CONTENT);
-                        })));
-                AsyncEvent go = new AsyncEvent();
-                Http2Pair.open(
-                                connection,
-                                pipeline -> pipeline.addLast(new MessageHandler(Object.class, reply -> {
-                                    go.await();
-                                    count.setResult(countData(reply));
-                                })))
-                        .writeAndFlush(Http2Pair.request(true));
-
-                Steps.until(() -> sent[0] > 0, "nothing sent");
-                assertTrue(Steps.onceStill(() -> sent[0]) < 15, sent[0] + " pieces were sent");
-                go.set();
-                assertEquals(300 * 32_000, count.await());
-            });
-        }
-    }
-
     /** The first case is within the budget, and the second within its hard limit. */
     @ParameterizedTest
     @CsvSource({"50, 50, 1000", "10, 64, 16000"})
@@ -176,43 +140,45 @@ final class Http2SharingTest {
         }
     }
 
-    @Test
-    void sessionsThatDoNotReceiveTakeInNoMoreThanTheBudgetAllows() throws Exception {
-        try (ChildJvm child = ChildJvm.start(List.of("-Dio.asyncio.outputBudget=3000000"), Sleepers.class)) {
+    @ParameterizedTest
+    @CsvSource({"5000000, false", "1000000, true"})
+    void sessionsThatWaitForALaterOneAreServedOrResetAndNeverHang(long budget, boolean resets) throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Dio.asyncio.outputBudget=" + budget), Sleepers.class)) {
             assertEquals(0, child.awaitExit(), child.output());
+            assertEquals(resets, child.output().contains("Aborted"), child.output());
         }
     }
 
     static final class Sleepers {
-        private static final int STREAMS = 90;
+        private static final int STREAMS = 50;
+        private static int begun;
+        private static int ended;
 
         public static void main(String[] arguments) throws Exception {
-            List<Integer> counts = new ArrayList<>();
             try (Host host = Host.start()) {
                 host.run(() -> {
                     AsyncEvent go = new AsyncEvent();
                     Channel connection =
                             Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
-                                go.await();
-                                counts.add(countData(stream));
+                                try {
+                                    if (++begun <= STREAMS) {
+                                        go.await();
+                                    }
+                                    assertEquals(300_000, countData(stream));
+                                    go.set();
+                                } finally {
+                                    ended++;
+                                }
                             })));
-                    long[] taken = {0};
-                    for (int i = 0; i < STREAMS; i++) {
-                        Channel upload = Http2Pair.open(connection, pipeline -> {});
-                        upload.write(Http2Pair.request(false));
-                        for (int frame = 1; frame <= 30; frame++) {
-                            upload.writeAndFlush(new DefaultHttp2DataFrame(
-                                            Unpooled.wrappedBuffer(new byte[10_000]), frame == 30))
-                                    .addListener(done -> taken[0] += 10_000);
-                        }
-                        Steps.onceStill(() -> taken[0]);
+                    List<?> reports = Steps.catchReports();
+                    for (int i = 0; i <= STREAMS; i++) {
+                        upload(connection, 1, 30, 10_000);
+                        Steps.settle();
                     }
-                    assertTrue(taken[0] < 3_000_000, taken[0] + " bytes were taken");
-                    go.set();
-                    Steps.until(() -> counts.size() == STREAMS, counts);
+                    Steps.until(() -> ended > STREAMS, "sessions still waiting");
+                    assertEquals(List.of(), reports);
                 });
             }
-            assertEquals(Collections.nCopies(STREAMS, 300_000), counts);
         }
     }
 

@@ -16,6 +16,7 @@ import io.asyncio.Future;
 import io.asyncio.Runner;
 import io.asyncio.Task;
 import io.asyncio.contract.Recorder;
+import io.asyncio.contract.Steps;
 import io.asyncio.net.DatagramOptions;
 import io.asyncio.net.DatagramProtocol;
 import io.asyncio.net.Server;
@@ -110,6 +111,21 @@ final class SameOnEveryBackEndTest {
                 assertInstanceOf(IOException.class, near.awaitLoss());
                 assertEquals(earlierMessages + 1, near.size());
             }
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aReplyToAPeerThatHasClosedNeverEndsCleanly(IoBackend backend) throws Exception {
+        run(backend, () -> {
+            Recorder near = new Recorder().stayingOpen();
+            Server server = await(getRunningLoop().createServer(() -> near, "127.0.0.1", 0));
+            new Socket("127.0.0.1", server.port()).close();
+            near.awaitEvent("eof");
+            near.write("this draws a reset");
+            Steps.settle();
+            near.write("and this finds it, at the latest");
+            assertInstanceOf(SocketException.class, near.awaitLoss());
         });
     }
 

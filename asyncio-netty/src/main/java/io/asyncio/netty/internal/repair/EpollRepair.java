@@ -14,7 +14,7 @@ import io.netty.channel.epoll.EpollIoOps;
 import java.lang.reflect.Field;
 
 /**
- * Netty's epoll handler, without a bug that it has from 4.2.13 on (netty/netty#16689). When a socket's event mask becomes empty, as it does
+ * Netty's epoll handler, without a bug that it has from 4.2.13 to 4.2.21 (netty/netty#16689). When a socket's event mask becomes empty, as it does
  * after the peer's half close, the handler removes the socket and forgets that it did; the next write that has to wait
  * then fails, and the peer sees a clean end to a cut reply. So this never lets the mask be empty.
  */

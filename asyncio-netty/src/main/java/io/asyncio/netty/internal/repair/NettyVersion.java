@@ -59,6 +59,12 @@ public final class NettyVersion {
                 : null;
     }
 
+    /** False where that is not known. */
+    static boolean isAtLeast42(int patch) {
+        Matcher version = NUMBER.matcher(versionOf(EventLoop.class));
+        return version.matches() && version.group(1).equals("4.2") && Integer.parseInt(version.group(2)) >= patch;
+    }
+
     /** Empty where it is not known, as in a merged jar, whose manifest is the app's. */
     private static String versionOf(@Nullable Class<?> landmark) {
         Package manifest = landmark == null ? null : landmark.getPackage();

@@ -10,11 +10,13 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Once a peer has ended its output, the ring answers each poll for room with that news alone, and Netty waits for the
- * rest of the answer for ever. So a timer tells it that there may be room. It loads on any Netty.
+ * Once a peer has ended its output, the ring answers each poll for room with that news alone, and Netty before 4.2.22
+ * waits for the rest of the answer for ever. So a timer tells it that there may be room.
+ * It loads on any Netty.
  */
 public final class UringHalfClose {
     private static final AttributeKey<Boolean> WATCHED = AttributeKey.valueOf(UringHalfClose.class, "watched");
+    private static final boolean NEEDED = !NettyVersion.isAtLeast42(22);
     private static final int LONGEST_PAUSE_MILLIS = 256;
 
     private final DuplexChannel channel;
@@ -31,7 +33,8 @@ public final class UringHalfClose {
 
     /** Call it, as often as you like, once the input of {@code channel} has ended. */
     public static void watch(Channel channel) {
-        if (channel.getClass().getName().startsWith("io.netty.channel.uring.")
+        if (NEEDED
+                && channel.getClass().getName().startsWith("io.netty.channel.uring.")
                 && channel instanceof DuplexChannel socket
                 && channel.attr(WATCHED).setIfAbsent(true) == null) {
             new UringHalfClose(socket).lookLater();

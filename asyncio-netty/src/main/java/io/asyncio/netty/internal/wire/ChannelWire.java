@@ -210,7 +210,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public long hiddenProgress() {
-        return sender.hiddenProgress();
+        return sender.hiddenProgress() + (http2 == null ? 0 : http2.progress());
     }
 
     @Override
@@ -321,6 +321,13 @@ public final class ChannelWire implements Wire {
         return kit.isOnHostsLoop()
                 && ctx.channel() instanceof DuplexChannel
                 && ctx.executor().isShuttingDown();
+    }
+
+    /** Of a closed socket: whether its close passed no handler, though its loop goes on. */
+    boolean wasClosedByNetty() {
+        return ctx.channel() instanceof DuplexChannel
+                && !ctx.executor().isShuttingDown()
+                && (closer == null ? isFirst() : closer.isOpen() && closer.isAtHead());
     }
 
     @Override

@@ -99,6 +99,11 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         return state == State.OPEN;
     }
 
+    @SuppressWarnings("ReferenceEquality")
+    boolean isAtHead() {
+        return ctx.pipeline().firstContext() == ctx;
+    }
+
     /** An ordinary close is about to begin. {@code patience} is how long its last words may stand still. */
     void awaitLastWords(Duration patience, boolean sending, boolean ended) {
         if (state != State.OPEN) {
@@ -208,7 +213,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             lastWrite = ctx.write(message);
             promise.trySuccess();
         } else if (http2 != null) {
-            http2.writeInPieces(ctx, message, promise, sender::noteHiddenProgress);
+            http2.write(ctx, message, promise);
         } else if (wire.sealsOwnRecords()
                 && message instanceof ByteBuf record
                 && record.isReadable()
@@ -230,7 +235,6 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     }
 
     @Override
-    @SuppressWarnings("ReferenceEquality")
     public void flush(ChannelHandlerContext unused) {
         encoding.sendBatch(true);
         if (state == State.OPEN && wire.isSealingAPart()) {
@@ -238,7 +242,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             sender.resetOnClose(true);
             state = State.CLOSED;
             ctx.close();
-        } else if (!sender.isIdleSocket() || ctx.pipeline().firstContext() != ctx) {
+        } else if (!sender.isIdleSocket() || !isAtHead()) {
             ctx.flush();
         }
     }
@@ -271,7 +275,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     }
 
     private void watchForStall(Duration patience) {
-        long progress = sender.hiddenProgress();
+        long progress = wire.hiddenProgress();
         timer = scheduler.after(patience.compareTo(TICK) < 0 ? patience : TICK, () -> checkStall(patience, progress));
     }
 
@@ -282,7 +286,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
             return;
         }
         // Another handler's output may lie ahead of those words, and take a slow reader long.
-        if (sender.hiddenProgress() != progressBefore) {
+        if (wire.hiddenProgress() != progressBefore) {
             deadline = Clock.plus(scheduler.now(), patience);
         }
         watchForStall(patience);

@@ -1,5 +1,6 @@
 package io.asyncio.netty.internal.wire;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
@@ -14,15 +15,21 @@ import io.netty.handler.codec.http2.Http2HeadersFrame;
 import io.netty.handler.codec.http2.Http2ResetFrame;
 import io.netty.handler.codec.http2.Http2StreamChannel;
 import java.net.SocketException;
+import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /** How one HTTP/2 stream ends: END_STREAM is the end, and all else a cut. It loads only for a channel that is one. */
 final class Http2Stream {
-    private static final int PIECE = 16 * 1024;
+    private static final int LONG_FRAME = 16 * 1024;
 
     final Http2Input input;
 
     private final Http2StreamChannel channel;
+
+    /** The content of the long frames that wait for the peer's window, the oldest first. */
+    private @Nullable ArrayDeque<ByteBuf> underWay;
+
+    private long sentOfLongFrames;
     private boolean begun;
     private boolean endSent;
     private @Nullable SocketException reset;
@@ -52,18 +59,24 @@ final class Http2Stream {
         endSent |= ends(frame);
     }
 
-    /** Netty tells of no progress within a frame, and a slow peer must not seem to have stalled. */
-    void writeInPieces(ChannelHandlerContext front, Object frame, ChannelPromise promise, Runnable progressed) {
-        if (!(frame instanceof Http2DataFrame data) || data.content().readableBytes() <= PIECE) {
+    void write(ChannelHandlerContext front, Object frame, ChannelPromise promise) {
+        if (!(frame instanceof Http2DataFrame data) || data.content().readableBytes() <= LONG_FRAME) {
             front.write(frame, promise);
             return;
         }
-        while (data.content().readableBytes() > PIECE) {
-            // If a piece fails so does the last, which has the promise.
-            front.write(new DefaultHttp2DataFrame(data.content().readRetainedSlice(PIECE)))
-                    .addListener(sent -> progressed.run());
-        }
-        front.write(new DefaultHttp2DataFrame(data.content(), data.isEndStream(), data.padding()), promise);
+        ArrayDeque<ByteBuf> contents = underWay != null ? underWay : new ArrayDeque<>();
+        underWay = contents;
+        // A view that no pool will hand out again, so its index can be read after its release.
+        ByteBuf content = data.content().slice();
+        contents.add(content);
+        front.write(data.replace(content), promise.unvoid())
+                .addListener(done -> sentOfLongFrames += contents.remove().readerIndex());
+    }
+
+    /** Netty tells of no progress within a frame, and a slow peer must not seem to have stalled. */
+    long progress() {
+        ByteBuf oldest = underWay == null ? null : underWay.peek();
+        return sentOfLongFrames + (oldest == null ? 0 : oldest.readerIndex());
     }
 
     /** Netty's close sends no reset once both sides have asked for their end, though ours may still be queued. */

@@ -36,11 +36,6 @@ enum NoTransport implements WireEvents {
     public void wireEnded(@Nullable Throwable cause) {}
 
     @Override
-    public boolean hasRoomForOverrun() {
-        return false;
-    }
-
-    @Override
     public boolean hasQueued() {
         return false;
     }

@@ -87,9 +87,6 @@ final class Receiver extends ChannelDuplexHandler {
     private int readInBatch;
     private boolean endedWithinMessage;
 
-    /** Under an HTTP/2 stream. */
-    private boolean connectionHasEnded;
-
     private boolean decoding;
     private boolean copiesInput;
     /** The last of the {@link ShortReads} that the channel was given. */
@@ -241,7 +238,7 @@ final class Receiver extends ChannelDuplexHandler {
         boolean wanted = asked || tls.isHandshaking();
         if (http2 != null && input == Input.OPEN) {
             http2.input.setWindowOpen(wanted);
-            wanted = wanted || connectionHasEnded || events.hasRoomForOverrun();
+            wanted = true;
         }
         // After the end of the stream there is nothing to read, and on epoll asking would close the channel.
         if (wanted != reading && input == Input.OPEN) {
@@ -382,7 +379,6 @@ final class Receiver extends ChannelDuplexHandler {
             peerEnded();
         } else if (http2 != null && (isEndOfInput(event) || event instanceof SslCloseCompletionEvent)) {
             // The connection's input has ended, so no more of this stream can come than waits in its channel.
-            connectionHasEnded = true;
             setReading(true);
             if (input == Input.OPEN && !http2.peerHasEnded()) {
                 fail(http2.cut());
@@ -466,6 +462,10 @@ final class Receiver extends ChannelDuplexHandler {
     public void channelInactive(ChannelHandlerContext unused) {
         if (events == null) {
             return;
+        }
+        if (input == Input.ENDED && wire.wasClosedByNetty()) {
+            // From 4.2.22 on, the native back ends close at a reset that follows the peer's end, and give no cause.
+            wire.sender().fail(new SocketException("Connection reset"));
         }
         IOException loss = input == Input.OPEN ? lossAtClose() : null;
         if (loss == null && !(ctx.channel() instanceof DuplexChannel)) {

@@ -183,10 +183,6 @@ final class Sender {
         }
     }
 
-    void noteHiddenProgress() {
-        hiddenProgress++;
-    }
-
     boolean hasFailed() {
         return failed;
     }
