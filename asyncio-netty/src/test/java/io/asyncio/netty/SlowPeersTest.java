@@ -23,6 +23,7 @@ import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.net.InetAddress;
@@ -33,6 +34,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -42,7 +44,13 @@ final class SlowPeersTest {
     private static final String LOOPBACK = "127.0.0.1";
 
     @ParameterizedTest
-    @CsvSource({"sharedMessage, 16000000", "sharedWrite, 16000000", "tlsDownloads, 4000000", "unreadUploads, 4000000"})
+    @CsvSource({
+        "sharedMessage, 16000000",
+        "sharedWrite, 16000000",
+        "removedHandlers, 16000000",
+        "tlsDownloads, 4000000",
+        "unreadUploads, 4000000"
+    })
     void nobodyIsReset(String scene, long budget) throws Exception {
         try (ChildJvm child = ChildJvm.start(List.of("-Dio.asyncio.outputBudget=" + budget), Scenes.class, scene)) {
             assertEquals(0, child.awaitExit(), child.output());
@@ -58,12 +66,15 @@ final class SlowPeersTest {
     }
 
     static final class Scenes {
+        private static final List<Socket> UNREAD = new ArrayList<>();
+
         public static void main(String[] arguments) throws Exception {
             Asyncio.run(() -> {
                 switch (arguments[0]) {
                     case "sharedMessage" -> downloadOneBuffer(true);
                     case "sharedWrite" -> downloadOneBuffer(false);
                     case "recycled" -> downloadOwnBuffers();
+                    case "removedHandlers" -> leaveWhileSending();
                     case "tlsDownloads" -> downloadOverTls();
                     default -> uploadToSleepers();
                 }
@@ -89,22 +100,18 @@ final class SlowPeersTest {
             int size = 12_000_000;
             ByteBuf body = Unpooled.directBuffer(size).writeZero(size);
             int[] begun = {0};
-            Server server = MessageStream.startServer(
-                    stream -> {
-                        begun[0]++;
-                        if (asMessage) {
-                            stream.send(body.retainedDuplicate());
-                        } else {
-                            ByteBufProtocol.write(stream.transport(), body.retainedDuplicate());
-                        }
-                    },
-                    LOOPBACK,
-                    0,
-                    ByteBuf.class,
-                    List::of);
+            Supplier<ByteBuf> share = () -> {
+                begun[0]++;
+                return body.retainedDuplicate();
+            };
+            Server server = asMessage
+                    ? MessageStream.startServer(
+                            stream -> stream.send(share.get()), LOOPBACK, 0, ByteBuf.class, List::of)
+                    : Streams.startServer(
+                            (reader, writer) -> ByteBufProtocol.write(writer.transport(), share.get()), LOOPBACK, 0);
             List<Socket> clients = new ArrayList<>();
-            while (clients.size() < 10) {
-                clients.add(connect(server));
+            while (clients.size() < 20) {
+                clients.add(new Socket(LOOPBACK, server.port()));
             }
             Steps.until(() -> begun[0] == clients.size(), "clients not served");
             Steps.settle();
@@ -113,6 +120,20 @@ final class SlowPeersTest {
             }
             Steps.until(() -> body.refCnt() == 1, body);
             body.release();
+        }
+
+        private static void leaveWhileSending() throws Exception {
+            ByteBuf body = Unpooled.directBuffer(12_000_000).writeZero(12_000_000);
+            for (int i = 0; i < 5; i++) {
+                Recorder near = new Recorder();
+                ProtocolHandler handler = new ProtocolHandler(near);
+                UNREAD.add(new Socket(LOOPBACK, TlsKit.host(handler)));
+                near.awaitEvent("made");
+                ByteBufProtocol.write(near.transport, body.retainedDuplicate());
+                Steps.settle();
+                near.transport.unwrap(Channel.class).pipeline().remove(handler);
+                near.awaitLoss();
+            }
         }
 
         private static void downloadOwnBuffers() throws Exception {

@@ -512,6 +512,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
         wireGone = true;
         failure = failure != null ? failure : cause;
+        if (messages != null) {
+            // No more can come, and a task that waits for the end is not to receive its way there first.
+            hold(Inbound.Hold.PAUSE, false);
+        }
         long unsent = writeBufferSize();
         if (unsent > 0) {
             sendFailed(new SocketException("The connection was closed with " + unsent + " bytes unsent"));

@@ -2,6 +2,7 @@ package io.asyncio.netty.embedding;
 
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -9,6 +10,7 @@ import io.asyncio.Future;
 import io.asyncio.contract.Steps;
 import io.asyncio.netty.MessageHandler;
 import io.asyncio.netty.MessageStream;
+import io.asyncio.netty.NettyLoop;
 import io.asyncio.support.ChildJvm;
 import io.asyncio.sync.AsyncEvent;
 import io.netty.buffer.Unpooled;
@@ -21,6 +23,7 @@ import io.netty.handler.codec.http2.Http2DataFrame;
 import io.netty.handler.codec.http2.Http2Settings;
 import io.netty.handler.codec.http2.Http2StreamFrameToHttpObjectCodec;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -126,6 +129,62 @@ final class Http2SharingTest {
                 go.set();
                 assertEquals(5_000_000, count.await());
             });
+        }
+    }
+
+    @Test
+    void aSessionThatHasStoppedReadingStillLearnsOfAReset() throws Exception {
+        try (Host host = Host.start()) {
+            host.run(() -> {
+                Future<MessageStream<?, ?>> begun = getRunningLoop().createFuture();
+                Future<Void> noticed = getRunningLoop().createFuture();
+                Channel connection =
+                        Http2Pair.connect(pipeline -> pipeline.addLast(new MessageHandler(Object.class, stream -> {
+                            begun.setResult(stream);
+                            stream.awaitEndOfInput();
+                            noticed.setResult(null);
+                        })));
+                Channel upload = Http2Pair.open(connection, pipeline -> {});
+                upload.write(Http2Pair.request(false));
+                sendOneByOne(upload, 100, new byte[10_000]);
+                MessageStream<?, ?> paused = begun.await();
+                Steps.until(() -> !paused.transport().isReading(), "the stream still reading");
+                Steps.settle();
+
+                upload.close();
+
+                Steps.until(noticed::isDone, "the reset unnoticed");
+            });
+        }
+    }
+
+    @Test
+    void framesOfOneByteCannotExhaustTheHeap() throws Exception {
+        try (ChildJvm child = ChildJvm.start(List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError"), Crumbs.class)) {
+            assertEquals(0, child.awaitExit(), child.output());
+            assertTrue(child.output().contains("Aborted"), child.output());
+        }
+    }
+
+    static final class Crumbs {
+        public static void main(String[] arguments) throws Exception {
+            try (Host host = Host.start()) {
+                host.run(() -> {
+                    Channel connection = Http2Pair.connect(pipeline ->
+                            pipeline.addLast(new MessageHandler(Object.class, MessageStream::awaitEndOfInput)));
+                    for (int i = 0; i < 5; i++) {
+                        Channel upload = Http2Pair.open(connection, pipeline -> {});
+                        upload.write(Http2Pair.request(false));
+                        for (int frame = 1; frame <= 50_000; frame++) {
+                            Object crumb = new DefaultHttp2DataFrame(Unpooled.wrappedBuffer(new byte[1]));
+                            NettyLoop.onLoop(() -> upload.writeAndFlush(crumb));
+                            if (frame % 500 == 0) {
+                                sleep(Duration.ofMillis(1));
+                            }
+                        }
+                    }
+                });
+            }
         }
     }
 

@@ -3,6 +3,7 @@ package io.asyncio.netty.sockets;
 import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.getRunningLoop;
+import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
@@ -37,6 +38,7 @@ import java.net.Socket;
 import java.net.SocketException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -126,6 +128,27 @@ final class SameOnEveryBackEndTest {
             Steps.settle();
             near.write("and this finds it, at the latest");
             assertInstanceOf(SocketException.class, near.awaitLoss());
+        });
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void anUploadThatArrivedWholeOutlivesTheResetThatAReplyDraws(IoBackend backend) throws Exception {
+        run(backend, () -> {
+            Recorder near = new Recorder().paused();
+            Server server = await(getRunningLoop().createServer(() -> near, "127.0.0.1", 0));
+            try (Socket far = new Socket("127.0.0.1", server.port())) {
+                far.getOutputStream().write(new byte[1000]);
+            }
+            near.awaitEvent("made");
+            Steps.settle();
+            near.write("this draws a reset");
+            // Longer than input is kept after a failed send.
+            sleep(Duration.ofMillis(1200));
+            near.transport.resumeReading();
+            near.awaitLoss();
+            assertEquals(1000, near.size());
+            assertTrue(near.has("eof"), near.toString());
         });
     }
 

@@ -1,11 +1,9 @@
 package io.asyncio.netty.internal.buffer;
 
 import io.asyncio.internal.scheduler.Job;
-import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.CompositeByteBuf;
-import io.netty.channel.ChannelPromise;
 import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -77,12 +75,16 @@ public final class SharedOutput extends Job {
         }
     }
 
+    public static boolean matters(ByteBuf bytes) {
+        return bytes.readableBytes() >= SHORTEST && bytes.refCnt() > 0;
+    }
+
     /** Null if {@code bytes} is too short to matter. */
     public static @Nullable SharedOutput claim(ByteBuf bytes) {
-        int left = bytes.readableBytes();
-        if (left < SHORTEST || bytes.refCnt() == 0) {
+        if (!matters(bytes)) {
             return null;
         }
+        int left = bytes.readableBytes();
         ByteBuf root = Footprints.rootOf(bytes);
         SharedOutput parts = null;
         if (root instanceof CompositeByteBuf whole && whole.capacity() == bytes.capacity()) {
@@ -94,20 +96,6 @@ public final class SharedOutput extends Job {
             }
         }
         return left < SHORTEST ? parts : new SharedOutput(Memory.of(root), left, parts);
-    }
-
-    /** The claim ends with the pass in which {@code written} is done, which is when the connection stops counting it. */
-    public static void claimUntil(ChannelPromise written, ByteBuf bytes, Scheduler scheduler) {
-        SharedOutput claim = written.isVoid() ? null : claim(bytes);
-        if (claim != null) {
-            written.addListener(done -> {
-                if (scheduler.isHeldHere() && !scheduler.isClosed()) {
-                    scheduler.atEndOfPass(claim);
-                } else {
-                    claim.run();
-                }
-            });
-        }
     }
 
     /** Ends the claim, once. */

@@ -323,9 +323,10 @@ public final class ChannelWire implements Wire {
                 && ctx.executor().isShuttingDown();
     }
 
-    /** Of a closed socket: whether its close passed no handler, though its loop goes on. */
+    /** Of a closed native socket: whether its close passed no handler, though its loop goes on. */
     boolean wasClosedByNetty() {
         return ctx.channel() instanceof DuplexChannel
+                && !(ctx.channel() instanceof AbstractNioChannel)
                 && !ctx.executor().isShuttingDown()
                 && (closer == null ? isFirst() : closer.isOpen() && closer.isAtHead());
     }
@@ -384,6 +385,7 @@ public final class ChannelWire implements Wire {
     /** The transport has left, and the channel goes on as it was. */
     public void leave() {
         sender.leave();
+        sender.endClaims();
         if (http2 != null) {
             http2.input.setWindowOpen(true);
         }

@@ -50,6 +50,9 @@ final class Receiver extends ChannelDuplexHandler {
 
     private static final int LONG_BATCH = 64 * 1024;
 
+    /** About what an HTTP/2 frame's objects and buffer take. A window lets a peer send one for each byte. */
+    private static final int FRAME_OVERHEAD = 256;
+
     private final ChannelWire wire;
     private final WireKit kit;
     private final Scheduler scheduler;
@@ -304,7 +307,8 @@ final class Receiver extends ChannelDuplexHandler {
         dataReceived = true;
         if (eventTaker != null && input != Input.CUT) {
             long size = Footprints.sizeOf(message);
-            long footprint = Math.max(buffers, Footprints.ofMessage(message, size));
+            long footprint =
+                    Math.max(buffers, Footprints.ofMessage(message, size)) + (http2 == null ? 0 : FRAME_OVERHEAD);
             events.received(
                     new Message(message, Math.max(madeOf, size), footprint, ReferenceCountUtil::safeRelease), false);
             return;
@@ -465,7 +469,8 @@ final class Receiver extends ChannelDuplexHandler {
         }
         if (input == Input.ENDED && wire.wasClosedByNetty()) {
             // From 4.2.22 on, the native back ends close at a reset that follows the peer's end, and give no cause.
-            wire.sender().fail(new SocketException("Connection reset"));
+            events.wireEnded(new SocketException("Connection reset"));
+            return;
         }
         IOException loss = input == Input.OPEN ? lossAtClose() : null;
         if (loss == null && !(ctx.channel() instanceof DuplexChannel)) {

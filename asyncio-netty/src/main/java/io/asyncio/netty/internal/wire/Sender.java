@@ -3,6 +3,7 @@ package io.asyncio.netty.internal.wire;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.buffer.Claims;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.SharedOutput;
 import io.asyncio.netty.internal.buffer.Views;
@@ -59,6 +60,7 @@ final class Sender {
     private long footprint;
     private long lastPending;
     private long hiddenProgress;
+    private @Nullable Claims claims;
     private boolean used;
     private boolean failed;
     private @Nullable Encoding encoding;
@@ -315,8 +317,6 @@ final class Sender {
         long left = flush && isFirst() ? size - offer(message, size) : size;
         if (left == 0 && size > 0) {
             ReferenceCountUtil.release(message);
-        } else if (message instanceof ByteBuf bytes) {
-            write(bytes.skipBytes((int) (size - left)), left, size, flush);
         } else {
             write(message, left, message instanceof FileRegion ? 0 : size, flush);
         }
@@ -327,6 +327,10 @@ final class Sender {
         sending.count(size, inMemory);
         if (isFirst()) {
             noteQueued(message, sending);
+        }
+        if (message instanceof ByteBuf bytes) {
+            // Only now, since what the socket has taken stays in memory with the rest.
+            bytes.skipBytes((int) (inMemory - size));
         }
         if (flush) {
             ctx.writeAndFlush(message, sending);
@@ -339,8 +343,16 @@ final class Sender {
     /** {@code message} is counted, and is about to enter the channel's queue. A socket copies what is on the heap. */
     void noteQueued(Object message, ChannelPromise written) {
         ByteBuf bytes = Footprints.contentOf(message);
-        if (bytes != null && (bytes.isDirect() || message instanceof ByteBufHolder)) {
-            SharedOutput.claimUntil(written, bytes, kit.scheduler);
+        if (bytes != null && SharedOutput.matters(bytes) && (bytes.isDirect() || message instanceof ByteBufHolder)) {
+            claims = claims != null ? claims : new Claims(kit.scheduler);
+            claims.addUntil(written, bytes);
+        }
+    }
+
+    /** The transport no longer counts what is in the channel's queue. */
+    void endClaims() {
+        if (claims != null) {
+            claims.endAll();
         }
     }
 
