@@ -128,11 +128,10 @@ public final class MemoryBudget {
             if (System.nanoTime() - stalest.movedAt >= SECOND) {
                 stalest.evict(true);
             } else if (grown.bytes() > LIMIT && !grown.isExempt()) {
-                // Where nobody has stalled, one that takes the whole budget must not cost all the others their
-                // connections.
+                // Where nobody has stalled, one that takes the whole budget must not have all the others cut.
                 grown.evict(false);
             } else {
-                // Nor must those whose end would free next to nothing.
+                // Cutting one that holds little would free next to nothing.
                 long mean = (TOTAL.get() - EXEMPT.get()) / Math.max(1, CANDIDATES.size());
                 requireNonNullElse(stalestOfThoseHolding(mean / 2), stalest).evict(true);
             }

@@ -11,8 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Once a peer has ended its output, the ring answers each poll for room with that news alone, and Netty before 4.2.22
- * waits for the rest of the answer for ever. So a timer tells it that there may be room.
- * It loads on any Netty.
+ * waits for the rest of the answer for ever. So a timer tells it that there may be room. It loads on any Netty.
  */
 public final class UringHalfClose {
     private static final AttributeKey<Boolean> WATCHED = AttributeKey.valueOf(UringHalfClose.class, "watched");

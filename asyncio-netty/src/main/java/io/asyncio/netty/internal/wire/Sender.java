@@ -419,9 +419,9 @@ final class Sender {
     /** The stream has a hole. That is no failure of the connection's own, so it is reported too. */
     IOException failInCopying(Throwable cause) {
         IOException loss = SocketFailures.asIo(cause);
-        boolean isFirst = !failed;
+        boolean isFirstFailure = !failed;
         fail(loss);
-        if (isFirst) {
+        if (isFirstFailure) {
             kit.scheduler.report("Could not send on " + events, cause);
         }
         return loss;
