@@ -7,6 +7,7 @@ import io.asyncio.netty.internal.host.DatagramGuest;
 import io.asyncio.netty.internal.host.Guest;
 import io.asyncio.netty.internal.host.ProxyHeader;
 import io.asyncio.netty.internal.host.StreamGuest;
+import io.asyncio.netty.internal.repair.ChannelFacts;
 import io.asyncio.netty.internal.wire.SocketFailures;
 import io.netty.channel.ChannelDuplexHandler;
 import io.netty.channel.ChannelHandlerContext;
@@ -14,7 +15,6 @@ import io.netty.channel.ChannelInboundHandler;
 import io.netty.channel.ChannelInitializer;
 import io.netty.channel.ChannelOutboundHandler;
 import io.netty.channel.ChannelPromise;
-import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.ssl.SslClientHelloHandler;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
@@ -81,7 +81,7 @@ public sealed class ProtocolHandler extends ChannelDuplexHandler permits Message
         }
         if (!awaitsHandshake(ctx) && !ProxyHeader.isAwaitedBy(ctx.pipeline())) {
             arrive(ctx);
-        } else if (ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+        } else if (ChannelFacts.isInputShutdown(ctx.channel())) {
             // What it waits for cannot come, and a host that allows half closure would leave the channel open.
             ctx.close();
         } else if (!ctx.channel().config().isAutoRead()) {

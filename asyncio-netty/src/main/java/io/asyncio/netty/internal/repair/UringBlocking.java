@@ -43,7 +43,7 @@ public final class UringBlocking {
 
     /** Whether {@code channel} is an io_uring socket in blocking mode. */
     public static boolean blocks(Channel channel) {
-        return channel.getClass().getName().startsWith("io.netty.channel.uring.")
+        return ChannelFacts.isUring(channel)
                 && channel.parent() != null
                 && !channel.parent().hasAttr(UNBLOCKED);
     }

@@ -33,7 +33,7 @@ public final class UringHalfClose {
     /** Call it, as often as you like, once the input of {@code channel} has ended. */
     public static void watch(Channel channel) {
         if (NEEDED
-                && channel.getClass().getName().startsWith("io.netty.channel.uring.")
+                && ChannelFacts.isUring(channel)
                 && channel instanceof DuplexChannel socket
                 && channel.attr(WATCHED).setIfAbsent(true) == null) {
             new UringHalfClose(socket).lookLater();

@@ -1,12 +1,12 @@
 package io.asyncio.netty.internal.wire;
 
+import io.asyncio.netty.internal.repair.ChannelFacts;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelPipeline;
 import io.netty.channel.socket.ChannelInputShutdownEvent;
-import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.ByteToMessageDecoder;
 import io.netty.handler.ssl.ReferenceCountedOpenSslEngine;
 import io.netty.handler.ssl.SslHandler;
@@ -170,7 +170,7 @@ final class ChannelTls {
     void endInputOfCodecs() {
         SslHandler tls = handler();
         ChannelHandlerContext layer = tls == null ? null : ctx.pipeline().context(tls);
-        if (layer != null && !(ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown())) {
+        if (layer != null && !ChannelFacts.isInputShutdown(ctx.channel())) {
             layer.fireUserEventTriggered(ChannelInputShutdownEvent.INSTANCE);
         }
     }

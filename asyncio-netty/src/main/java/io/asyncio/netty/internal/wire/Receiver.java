@@ -11,6 +11,7 @@ import io.asyncio.netty.internal.buffer.CodecMemory;
 import io.asyncio.netty.internal.buffer.DecoderAllocator;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.ShortReads;
+import io.asyncio.netty.internal.repair.ChannelFacts;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
@@ -117,8 +118,8 @@ final class Receiver extends ChannelDuplexHandler {
         events = attached;
         http2 = stream;
         reading = ctx.channel().config().isAutoRead();
-        if (hosted && ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
-            UringHalfClose.watch(socket);
+        if (hosted && ChannelFacts.isInputShutdown(ctx.channel())) {
+            UringHalfClose.watch(ctx.channel());
         }
         if (tls.peerHasClosed()) {
             peerEnded();
@@ -399,9 +400,7 @@ final class Receiver extends ChannelDuplexHandler {
         if (ctx.isRemoved() || !ctx.channel().isOpen()) {
             return;
         }
-        if (http2 != null
-                ? reading && http2.peerHasEnded()
-                : ctx.channel() instanceof DuplexChannel socket && socket.isInputShutdown()) {
+        if (http2 != null ? reading && http2.peerHasEnded() : ChannelFacts.isInputShutdown(ctx.channel())) {
             peerEnded();
         }
     }

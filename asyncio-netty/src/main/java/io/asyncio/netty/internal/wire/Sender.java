@@ -7,6 +7,7 @@ import io.asyncio.netty.internal.buffer.Claims;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.SharedOutput;
 import io.asyncio.netty.internal.buffer.Views;
+import io.asyncio.netty.internal.repair.ChannelFacts;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
@@ -73,7 +74,7 @@ final class Sender {
         this.events = events;
         this.epollRepair = epollRepair;
         this.outlet = Outlet.of(ctx.channel());
-        this.sendsLater = ctx.channel().getClass().getName().startsWith("io.netty.channel.uring.");
+        this.sendsLater = ChannelFacts.isUring(ctx.channel());
         this.blocks = UringBlocking.blocks(ctx.channel());
         this.alone = epollRepair == null;
         this.guards = kit.isOnHostsLoop();
