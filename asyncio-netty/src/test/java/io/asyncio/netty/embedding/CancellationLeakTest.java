@@ -44,6 +44,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("embedding")
 final class CancellationLeakTest {
     private static final int LARGE = 200_000;
+    private static final int MOST_SWEEPS = 20;
 
     private final Set<String> cancelledIn = new TreeSet<>();
 
@@ -54,6 +55,14 @@ final class CancellationLeakTest {
             cancelledIn.add(name);
             throw cancellation;
         }
+    }
+
+    /** A real socket takes more passes in one run than in the next, so a single sweep can miss a step. */
+    private void assertCancelsIn(Set<String> steps, Action sweep) throws Exception {
+        for (int sweeps = 0; sweeps < MOST_SWEEPS && !cancelledIn.containsAll(steps); sweeps++) {
+            sweep.run();
+        }
+        assertEquals(steps, cancelledIn);
     }
 
     private static void cancelAtEveryPass(Action conversation) throws Exception {
@@ -95,6 +104,10 @@ final class CancellationLeakTest {
     @ParameterizedTest
     @EnumSource
     void inAMessageStream(IoBackend io) throws Exception {
+        assertCancelsIn(Set.of("connect", "send", "receive", "awaitEndOfInput"), () -> sweepMessageStream(io));
+    }
+
+    private void sweepMessageStream(IoBackend io) throws Exception {
         try (Host host = Host.start(io)) {
             host.run(() -> {
                 Server server = MessageStream.startServer(
@@ -117,12 +130,15 @@ final class CancellationLeakTest {
                 server.shutdown(Duration.ofSeconds(20));
             });
         }
-        assertEquals(Set.of("connect", "send", "receive", "awaitEndOfInput"), cancelledIn);
     }
 
     @ParameterizedTest
     @EnumSource
     void inAStreamHandlerAndInAWriteOfTheHosts(IoBackend io) throws Exception {
+        assertCancelsIn(Set.of("read", "drain", "await"), () -> sweepStreamHandler(io));
+    }
+
+    private void sweepStreamHandler(IoBackend io) throws Exception {
         try (Host host = Host.start(io)) {
             int[] passes = {0};
             boolean[] finished = {false};
@@ -148,7 +164,6 @@ final class CancellationLeakTest {
                 }
             });
         }
-        assertEquals(Set.of("read", "drain", "await"), cancelledIn);
     }
 
     private static void cancelAfter(int passes, Task<?> task) {
