@@ -1,8 +1,8 @@
 package io.asyncio.process;
 
-import static io.asyncio.internal.pipe.ChildPipes.STDERR;
-import static io.asyncio.internal.pipe.ChildPipes.STDIN;
-import static io.asyncio.internal.pipe.ChildPipes.STDOUT;
+import static io.asyncio.internal.pipe.Child.STDERR;
+import static io.asyncio.internal.pipe.Child.STDIN;
+import static io.asyncio.internal.pipe.Child.STDOUT;
 
 import io.asyncio.Action;
 import io.asyncio.Asyncio;
@@ -10,8 +10,7 @@ import io.asyncio.ErrorReport;
 import io.asyncio.EventLoop;
 import io.asyncio.Future;
 import io.asyncio.TimerHandle;
-import io.asyncio.internal.os.Pools;
-import io.asyncio.internal.pipe.ChildPipes;
+import io.asyncio.internal.pipe.Child;
 import io.asyncio.internal.pipe.KillCommand;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Resources;
@@ -33,13 +32,11 @@ import org.jspecify.annotations.Nullable;
 final class ChildTransport implements SubprocessTransport {
     private final Scheduler scheduler;
     private final EventLoop loop;
-    private final Process child;
-    private final ChildPipes wires;
+    private final Child child;
     private final SubprocessProtocol protocol;
     private final Variables variables;
     private final Map<Integer, StreamTransport> pipes = new TreeMap<>();
     private final EndOfRun endOfRun = new EndOfRun();
-    private final Thread exitWatcher;
     private int openPipes;
     private boolean awaitingExit = true;
     private boolean closing;
@@ -47,31 +44,30 @@ final class ChildTransport implements SubprocessTransport {
     private @Nullable Integer returnCode;
     private @Nullable Throwable failure;
 
-    private ChildTransport(Scheduler scheduler, Process child, ChildPipes wires, SubprocessProtocol protocol) {
+    private ChildTransport(Scheduler scheduler, Child child, SubprocessProtocol protocol) {
         this.scheduler = scheduler;
         this.loop = Asyncio.getRunningLoop();
         this.child = child;
-        this.wires = wires;
         this.protocol = protocol;
         this.variables = scheduler.copyVariables();
-        this.exitWatcher = Pools.startThread("asyncio-subprocess-exit", this::watchForExit);
     }
 
     /** On the loop's thread: calls {@code connectionMade}. */
-    static ChildTransport open(Scheduler scheduler, Process child, ChildPipes wires, SubprocessProtocol protocol) {
-        ChildTransport transport = new ChildTransport(scheduler, child, wires, protocol);
+    static ChildTransport open(Scheduler scheduler, Child child, SubprocessProtocol protocol) {
+        ChildTransport transport = new ChildTransport(scheduler, child, protocol);
         scheduler.countOutsideWaits(1);
         // Ahead of the pipes, so that it finds them still open at the end of a run.
         scheduler.resources().add(transport.endOfRun);
-        wires.byDescriptor.forEach((fd, wire) -> transport.pipes.put(fd, wire.open(transport.new Relay(fd))));
+        child.pipes().forEach((fd, wire) -> transport.pipes.put(fd, wire.open(transport.new Relay(fd))));
         transport.openPipes = transport.pipes.size();
         transport.call("connectionMade", () -> protocol.connectionMade(transport));
+        child.onExit(code -> scheduler.submit(Job.of(() -> transport.exited(code))));
         return transport;
     }
 
     @Override
     public long pid() {
-        return child.pid();
+        return child.process().pid();
     }
 
     @Override
@@ -87,19 +83,19 @@ final class ChildTransport implements SubprocessTransport {
     @Override
     public void terminate() {
         scheduler.checkThread("SubprocessTransport.terminate");
-        child.toHandle().destroy();
+        child.process().toHandle().destroy();
     }
 
     @Override
     public void kill() {
         scheduler.checkThread("SubprocessTransport.kill");
-        child.toHandle().destroyForcibly();
+        child.kill();
     }
 
     @Override
     public Future<@Nullable Void> sendSignal(String signal) {
         scheduler.checkThread("SubprocessTransport.sendSignal");
-        return KillCommand.send(loop, child, signal);
+        return KillCommand.send(loop, child.process(), signal);
     }
 
     @Override
@@ -108,7 +104,7 @@ final class ChildTransport implements SubprocessTransport {
         if (!closing) {
             closing = true;
             if (returnCode == null) {
-                child.toHandle().destroyForcibly();
+                child.kill();
             }
             pipes.values().forEach(Transport::abort);
         }
@@ -121,23 +117,14 @@ final class ChildTransport implements SubprocessTransport {
 
     @Override
     public String toString() {
-        return "process " + child.pid();
-    }
-
-    private void watchForExit() {
-        try {
-            int code = child.waitFor();
-            scheduler.submit(Job.of(() -> exited(code)));
-        } catch (InterruptedException leftRunning) {
-            // The run has ended without it.
-        }
+        return "process " + pid();
     }
 
     private void exited(int code) {
         if (awaitingExit) {
             stopAwaitingExit();
             returnCode = code;
-            wires.childExited();
+            child.endInput();
             call("processExited", protocol::processExited);
             finishIfOver();
         }
@@ -147,7 +134,7 @@ final class ChildTransport implements SubprocessTransport {
         if (awaitingExit) {
             awaitingExit = false;
             scheduler.countOutsideWaits(-1);
-            exitWatcher.interrupt();
+            child.stopAwaitingExit();
         }
     }
 
@@ -228,7 +215,7 @@ final class ChildTransport implements SubprocessTransport {
         @Override
         public void terminate(String reason) {
             if (returnCode == null && (isBeingRead(STDOUT) || isBeingRead(STDERR))) {
-                child.toHandle().destroyForcibly();
+                child.kill();
             }
             stopAwaitingExit();
             pipes.values().forEach(pipe -> pipe.terminate(reason));

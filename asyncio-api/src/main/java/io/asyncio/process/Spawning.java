@@ -6,24 +6,24 @@ import io.asyncio.Asyncio;
 import io.asyncio.Future;
 import io.asyncio.internal.connect.Opening;
 import io.asyncio.internal.os.Pools;
-import io.asyncio.internal.pipe.ChildPipes;
+import io.asyncio.internal.pipe.Child;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Operation;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.ProtocolFactory;
+import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /** A child that is being started, off the loop. One that nobody can take any more is killed. */
 final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessConnection<P>> {
     private final ProtocolFactory<P> factory;
     private final ProcessBuilder builder;
-    private final ChildPipes pipes;
-    private boolean launching;
 
     private Spawning(Scheduler scheduler, ProtocolFactory<P> factory, ProcessBuilder builder) {
         super(scheduler);
         this.factory = requireNonNull(factory, "factory");
         this.builder = builder;
-        this.pipes = new ChildPipes(scheduler, builder);
     }
 
     static <P extends SubprocessProtocol> Future<SubprocessConnection<P>> start(
@@ -34,26 +34,23 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
     @Override
     protected void begin() throws Exception {
         P protocol = create(factory);
+        Child.prepare(scheduler, builder);
+        then(scheduler.local(Turns.class, Turns::new).next(), turn -> launch(protocol));
+    }
+
+    private void launch(P protocol) {
         Launch launch = new Launch();
         Pools.startThread("asyncio-subprocess", launch::run);
-        launching = true;
         scheduler.resources().add(launch);
         scheduler.countOutsideWaits(1);
         then(launch, child -> {
             try {
-                deliver(new SubprocessConnection<>(ChildTransport.open(scheduler, child, pipes, protocol), protocol));
-            } catch (Throwable noThread) {
+                deliver(new SubprocessConnection<>(ChildTransport.open(scheduler, child, protocol), protocol));
+            } catch (Throwable failure) {
                 launch.resultDropped(child);
-                throw noThread;
+                throw failure;
             }
         });
-    }
-
-    @Override
-    protected void abandon() {
-        if (!launching) {
-            pipes.abandon();
-        }
     }
 
     @Override
@@ -61,34 +58,58 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
         connection.transport().close();
     }
 
-    /** The blocking part. It cannot be given up, so the end of a run waits for it, in order to kill its child. */
-    private final class Launch extends Operation<Process> implements Resources.Resource {
-        void run() {
-            try {
-                Process child = pipes.startChild(builder);
-                scheduler.submitOrElse(() -> over(() -> deliver(child)), () -> resultDropped(child));
-            } catch (Throwable failure) {
-                scheduler.submitOrElse(() -> over(() -> completeExceptionally(failure)), pipes::abandon);
+    /** One launch in each pass. Starting its thread takes the loop about a millisecond while other children start. */
+    private static final class Turns {
+        private final Scheduler scheduler;
+        private final ArrayDeque<Operation<@Nullable Void>> waiting = new ArrayDeque<>();
+
+        Turns(Scheduler scheduler) {
+            this.scheduler = scheduler;
+        }
+
+        Operation<@Nullable Void> next() {
+            Operation<@Nullable Void> turn = new Operation<>();
+            if (waiting.isEmpty()) {
+                scheduler.soon(this::giveOne);
             }
+            waiting.add(turn);
+            return turn;
+        }
+
+        private void giveOne() {
+            waiting.remove().complete(null);
+            if (!waiting.isEmpty()) {
+                scheduler.soon(this::giveOne);
+            }
+        }
+    }
+
+    /** The blocking part. It cannot be given up, so the end of a run waits for it, in order to kill its child. */
+    private final class Launch extends Operation<Child> implements Resources.Resource {
+        void run() {
+            Child child;
+            try {
+                child = Child.start(scheduler, builder);
+            } catch (Throwable failure) {
+                scheduler.submit(Job.of(() -> over(() -> completeExceptionally(failure))));
+                return;
+            }
+            scheduler.submitOrElse(() -> over(() -> deliver(child)), () -> resultDropped(child));
+            child.awaitExit();
         }
 
         private void over(Runnable tell) {
-            launching = false;
             tell.run();
             // Behind the step that takes the child, so that the loop never seems to wait for nothing.
             scheduler.soon(() -> {
-                if (isCompletedExceptionally()) {
-                    pipes.abandon();
-                }
                 scheduler.countOutsideWaits(-1);
                 scheduler.resources().remove(this);
             });
         }
 
         @Override
-        public void resultDropped(Process child) {
-            child.toHandle().destroyForcibly();
-            pipes.abandon();
+        public void resultDropped(Child child) {
+            child.abandon();
         }
 
         @Override

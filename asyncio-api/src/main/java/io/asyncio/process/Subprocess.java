@@ -1,8 +1,8 @@
 package io.asyncio.process;
 
-import static io.asyncio.internal.pipe.ChildPipes.STDERR;
-import static io.asyncio.internal.pipe.ChildPipes.STDIN;
-import static io.asyncio.internal.pipe.ChildPipes.STDOUT;
+import static io.asyncio.internal.pipe.Child.STDERR;
+import static io.asyncio.internal.pipe.Child.STDIN;
+import static io.asyncio.internal.pipe.Child.STDOUT;
 
 import io.asyncio.Asyncio;
 import io.asyncio.ExceptionGroup;

@@ -1,7 +1,7 @@
 package io.asyncio.process;
 
-import static io.asyncio.internal.pipe.ChildPipes.STDERR;
-import static io.asyncio.internal.pipe.ChildPipes.STDIN;
+import static io.asyncio.internal.pipe.Child.STDERR;
+import static io.asyncio.internal.pipe.Child.STDIN;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.net.Transport;

@@ -11,11 +11,13 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import io.asyncio.Asyncio;
 import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import io.asyncio.testing.VirtualLoop;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -62,10 +64,16 @@ final class EndOfRunTest extends OnAnyLoop {
 
     @Test
     void aChildThatIsStillStartingWhenTheLoopClosesIsKilled() throws Exception {
-        try (VirtualLoop loop = new VirtualLoop()) {
-            loop.runUntilComplete(() -> {
-                Subprocesses.subprocessExec(() -> new SubprocessProtocol() {}, List.of("sleep", "60"));
-            });
+        for (int passes = 0; passes < 7; passes++) {
+            try (VirtualLoop loop = new VirtualLoop()) {
+                int toWait = passes;
+                loop.runUntilComplete(() -> {
+                    Subprocesses.subprocessExec(() -> new SubprocessProtocol() {}, List.of("sleep", "60"));
+                    for (int pass = 0; pass < toWait; pass++) {
+                        Asyncio.sleep(Duration.ZERO);
+                    }
+                });
+            }
         }
         await().until(() -> Thread.getAllStackTraces().keySet().stream()
                 .noneMatch(thread -> thread.getName().equals("asyncio-subprocess")));

@@ -11,6 +11,7 @@ import io.asyncio.support.OnAnyLoop;
 import io.asyncio.support.OtherSystem;
 import io.asyncio.support.Virtual;
 import java.io.IOException;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -38,8 +39,30 @@ final class NamedPipesTest extends OnAnyLoop {
         }
     }
 
+    /** On Linux they would otherwise never meet named pipes, or the threads that serve those. */
+    static final class SubprocessTestsOnAMac {
+        public static void main(String[] arguments) throws Exception {
+            OtherSystem.MAC.pretend();
+            for (Method test : SubprocessTest.class.getDeclaredMethods()) {
+                if (test.isAnnotationPresent(Test.class)) {
+                    SubprocessTest tests = new SubprocessTest();
+                    tests.directory = Files.createDirectory(Path.of(arguments[0], test.getName()));
+                    test.invoke(tests);
+                }
+            }
+        }
+    }
+
     @TempDir
     Path temporary;
+
+    @Test
+    void childrenBehaveAsTheyDoOnLinux() throws Exception {
+        try (ChildJvm jvm = ChildJvm.start(Map.of(), List.of(), SubprocessTestsOnAMac.class, temporary.toString())) {
+            assertEquals(0, jvm.awaitExit(), jvm.output());
+        }
+        assertTrue(temporary.toFile().list().length > 20, "Too few tests ran");
+    }
 
     private static void assertChildrenRun(Map<String, String> variables, Path temporary, String... system)
             throws Exception {

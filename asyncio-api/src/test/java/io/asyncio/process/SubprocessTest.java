@@ -64,9 +64,10 @@ public class SubprocessTest extends OnAnyLoop {
         }
     }
 
-    /** Until the thread that reads its stdout waits to be asked for more, and has handed over nothing new. */
+    /** Until more than a pipeful waits in its stdout's reader, and nothing new comes. */
     private static void untilHeldBack(Subprocess child) throws TimeoutException {
-        for (int seen = -1; seen != buffered(child.stdout()); untilInCall("asyncio-pipe-reader", "awaitRequest")) {
+        until(() -> buffered(child.stdout()) > 64 * 1024);
+        for (int seen = -1; seen != buffered(child.stdout()); hearFromAnotherThread()) {
             seen = buffered(child.stdout());
         }
     }
@@ -286,7 +287,7 @@ public class SubprocessTest extends OnAnyLoop {
             Subprocess child = shell(gate("go"));
             child.stdin().write(new byte[MEGABYTE]);
             Task<Void> draining = createTask(child.stdin()::drain);
-            untilInCall("asyncio-pipe-writer", "write");
+            hearFromAnotherThread();
             assertFalse(draining.isDone());
             open("go");
             assertThrows(IOException.class, draining::await);
@@ -432,7 +433,7 @@ public class SubprocessTest extends OnAnyLoop {
     @Test
     void aCancelledStartLeavesNoChild() throws Exception {
         run(() -> {
-            for (int passes = 0; passes < 5; passes++) {
+            for (int passes = 0; passes < 9; passes++) {
                 Task<Subprocess> starting = createTask(() -> createSubprocessExec(List.of("sleep", "60"), PIPES));
                 for (int pass = 0; pass < passes; pass++) {
                     sleep(ZERO);

@@ -84,7 +84,7 @@ public final class NothingLeft implements BeforeEachCallback, AfterEachCallback,
         for (File descriptor : Objects.requireNonNullElse(new File("/proc/self/fd").listFiles(), new File[0])) {
             try {
                 String target = Files.readSymbolicLink(descriptor.toPath()).toString();
-                if (target.startsWith("socket:")) {
+                if (target.startsWith("socket:") || target.startsWith("pipe:")) {
                     held.add(target);
                 }
             } catch (IOException closedMeanwhile) {

@@ -64,7 +64,7 @@ public abstract class OnAnyLoop {
     }
 
     /** The answer queues behind whatever other threads have handed to the loop. It takes real time, on any clock. */
-    private static void hearFromAnotherThread() {
+    public static void hearFromAnotherThread() {
         Asyncio.getRunningLoop()
                 .runInExecutor(null, () -> {
                     Thread.sleep(2);

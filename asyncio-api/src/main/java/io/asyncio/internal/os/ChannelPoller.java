@@ -19,7 +19,7 @@ import java.util.concurrent.Semaphore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A selector for users' own channels, which works beside any kind of loop.
+ * A selector for users' own channels and children's pipes, which works beside any kind of loop.
  *
  * <p>Its thread only waits. When a channel is ready or was closed, the thread tells the loop and rests until
  * {@link #resume}; the loop asks the selector itself, so what it hears is never stale. Every method is for the loop.
@@ -165,7 +165,7 @@ public final class ChannelPoller {
         try {
             selector.close();
         } catch (IOException failure) {
-            Log.warn("Could not close the selector for raw sockets", failure);
+            Log.warn("Could not close the selector for raw sockets and pipes", failure);
         }
     }
 
@@ -178,7 +178,7 @@ public final class ChannelPoller {
         } catch (InterruptedException | ClosedSelectorException closed) {
             // The loop is closing.
         } catch (IOException failure) {
-            Log.error("The selector of " + scheduler + " failed, so its raw sockets are not served", failure);
+            Log.error("The selector of " + scheduler + " failed, so its raw sockets and pipes are not served", failure);
         }
     }
 

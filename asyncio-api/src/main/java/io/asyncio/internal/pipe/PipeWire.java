@@ -1,9 +1,10 @@
 package io.asyncio.internal.pipe;
 
 import io.asyncio.internal.backend.Ending;
+import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.internal.os.Pools;
+import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.StreamTransport;
@@ -12,33 +13,80 @@ import io.asyncio.net.Protocol;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.SocketAddress;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A wire over one of the JDK's blocking streams, which cannot be selected. A thread of its own makes the blocking
- * calls, one for each request of the loop, and closes the stream at the end. Fields belong to the loop unless they say
- * otherwise.
- */
+/** A wire in one direction. Fields belong to the loop unless they say otherwise. */
 public abstract class PipeWire implements Wire {
+    /** The end from which input comes. */
+    interface Reading extends Wire {
+        @Override
+        default long inFlight() {
+            return 0;
+        }
+
+        @Override
+        default boolean canWrite() {
+            return false;
+        }
+
+        @Override
+        default boolean canShutdownOutput() {
+            return false;
+        }
+
+        @Override
+        default void send(Outbox outbox) {
+            throw new IllegalStateException(this + " takes no output");
+        }
+
+        @Override
+        default void send(ByteBuffer data) {
+            throw new IllegalStateException(this + " takes no output");
+        }
+    }
+
+    /** The end that takes output. */
+    interface Writing extends Wire {
+        /** The child has exited. A pipe does not tell an idle writer that nobody reads it, so this stands for that. */
+        void readerIsGone();
+
+        @Override
+        default boolean canRead() {
+            return false;
+        }
+
+        @Override
+        default boolean canShutdownOutput() {
+            return true;
+        }
+
+        @Override
+        default void setReading(boolean reading) {
+            // There is no input.
+        }
+    }
+
+    /** What a pipe holds on Linux, and so the most that one system call moves. */
+    static final int CAPACITY = 64 * 1024;
 
     final Scheduler scheduler;
 
     @SuppressWarnings("NullAway.Init") // Set by attach, before any use.
     WireEvents events;
 
-    /** Also read by the thread. */
+    /** Also read by other threads. */
     volatile boolean released;
 
     private final String name;
-    private boolean waiting;
 
     PipeWire(Scheduler scheduler, String name) {
         this.scheduler = scheduler;
         this.name = name;
     }
 
-    /** Tells the thread that there will be no more requests. {@code busy} says whether it has one. */
-    abstract void stop(boolean busy);
+    /** Lets go of the pipe. Any thread may call it for a wire that never got a transport. */
+    abstract void release();
 
     /** On the loop's thread: calls {@code connectionMade}. */
     public final StreamTransport open(Protocol protocol) {
@@ -46,18 +94,6 @@ public abstract class PipeWire implements Wire {
         opened.open(protocol);
         opened.startReading();
         return opened;
-    }
-
-    final boolean isWaiting() {
-        return waiting;
-    }
-
-    /** Notes whether the thread owes the loop an answer. */
-    final void setWaiting(boolean owed) {
-        if (waiting != owed) {
-            waiting = owed;
-            scheduler.countOutsideWaits(owed ? 1 : -1);
-        }
     }
 
     /** From any thread: runs {@code news} on the loop, unless the transport has ended by then. */
@@ -69,19 +105,12 @@ public abstract class PipeWire implements Wire {
         }));
     }
 
-    /** Frees a thread that is blocked in {@code stream}, as far as an interrupt or a close can. */
-    static void unblock(Thread blocked, Closeable stream, long patienceMillis) {
-        Pools.startThread("asyncio-pipe-closer", () -> {
-            try {
-                blocked.join(patienceMillis);
-                if (blocked.isAlive()) {
-                    blocked.interrupt();
-                    stream.close();
-                }
-            } catch (IOException | InterruptedException abandoned) {
-                // The transport has ended, so there is nobody to tell and nothing more to lose.
-            }
-        });
+    final void close(Closeable pipe) {
+        try {
+            pipe.close();
+        } catch (IOException failure) {
+            Log.warn("Could not close " + this, failure);
+        }
     }
 
     @Override
@@ -98,8 +127,7 @@ public abstract class PipeWire implements Wire {
     public final void end(Ending how, boolean peerIsSending) {
         if (!released) {
             released = true;
-            stop(waiting);
-            setWaiting(false);
+            release();
         }
     }
 

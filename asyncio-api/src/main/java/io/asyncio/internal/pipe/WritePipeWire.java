@@ -10,7 +10,7 @@ import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /** Writes to an {@link OutputStream}. A piece is in flight until it is written and flushed. */
-public final class WritePipeWire extends PipeWire {
+public final class WritePipeWire extends BlockingWire implements PipeWire.Writing {
     private static final ByteBuffer END = ByteBuffer.allocate(0);
 
     /** After an abort, the last piece gets this long to go out. */
@@ -28,8 +28,7 @@ public final class WritePipeWire extends PipeWire {
     /** Set by the thread when a piece has gone. */
     private volatile boolean pieceSent;
 
-    /** Its thread comes with {@link #start}. */
-    WritePipeWire(Scheduler scheduler, String name) {
+    private WritePipeWire(Scheduler scheduler, String name) {
         super(scheduler, name);
     }
 
@@ -41,12 +40,20 @@ public final class WritePipeWire extends PipeWire {
         return wire;
     }
 
-    Thread start(OutputStream out) {
+    /** From any thread: as {@link #over}, for the JDK's pipe to {@code child}, whose writes nothing can interrupt. */
+    static WritePipeWire to(Scheduler scheduler, Process child, String name) {
+        WritePipeWire wire = new WritePipeWire(scheduler, name);
+        wire.start(child.getOutputStream());
+        return wire;
+    }
+
+    private Thread start(OutputStream out) {
         return Pools.startThread("asyncio-pipe-writer", () -> pump(out));
     }
 
     /** Ends the pipe after the piece in flight. Through the thread, so that a piece that arrived counts as sent. */
-    void readerIsGone() {
+    @Override
+    public void readerIsGone() {
         pieces.add(END);
     }
 
@@ -139,20 +146,5 @@ public final class WritePipeWire extends PipeWire {
     @Override
     public long inFlight() {
         return inFlight;
-    }
-
-    @Override
-    public boolean canRead() {
-        return false;
-    }
-
-    @Override
-    public boolean canShutdownOutput() {
-        return true;
-    }
-
-    @Override
-    public void setReading(boolean reading) {
-        // There is no input.
     }
 }

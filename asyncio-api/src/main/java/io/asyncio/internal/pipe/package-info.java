@@ -1,4 +1,4 @@
-/** Wires over the JDK's blocking streams, and the launching of children. Not for users. */
+/** Wires over pipes and the JDK's blocking streams, and the launching of children. Not for users. */
 @NullMarked
 package io.asyncio.internal.pipe;
 

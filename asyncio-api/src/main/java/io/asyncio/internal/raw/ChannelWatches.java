@@ -1,5 +1,7 @@
 package io.asyncio.internal.raw;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.internal.os.ChannelPoller;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.IOException;
@@ -16,7 +18,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Who waits on which of the user's channels: at most one callback or {@link SocketCall} for each direction. A channel
+ * Who waits on which of the JDK's channels: at most one callback or {@link SocketCall} for each direction. A channel
  * is registered only while someone waits, so that whoever is woken can close it, or hand it on, with effect at once.
  */
 public final class ChannelWatches {
@@ -44,12 +46,27 @@ public final class ChannelWatches {
         }
     }
 
+    private static final int MOST_EMPTY_LOOKS = 8;
+
     private final Scheduler scheduler;
     private final Map<SelectableChannel, Watch> watches = new HashMap<>();
     private @Nullable ChannelPoller poller;
+    private int emptyLooks;
 
-    ChannelWatches(Scheduler scheduler) {
+    private ChannelWatches(Scheduler scheduler) {
         this.scheduler = scheduler;
+    }
+
+    public static ChannelWatches of(Scheduler scheduler) {
+        return scheduler.local(ChannelWatches.class, ChannelWatches::new);
+    }
+
+    /** Opens the selector now, for a caller that could not deal with that failure at its first wait. */
+    public void open() throws IOException {
+        if (poller == null) {
+            poller = new ChannelPoller(scheduler, this::dispatch);
+            scheduler.resources().atClose(this::close);
+        }
     }
 
     public void addCallback(String method, SelectableChannel channel, Readiness side, Runnable callback) {
@@ -131,15 +148,12 @@ public final class ChannelWatches {
     }
 
     private ChannelPoller poller() {
-        if (poller == null) {
-            try {
-                poller = new ChannelPoller(scheduler, this::dispatch);
-            } catch (IOException failure) {
-                throw new UncheckedIOException("Could not open a selector for raw sockets", failure);
-            }
-            scheduler.resources().atClose(this::close);
+        try {
+            open();
+        } catch (IOException failure) {
+            throw new UncheckedIOException("Could not open a selector for raw sockets", failure);
         }
-        return poller;
+        return requireNonNull(poller);
     }
 
     private void updateNow(Watch watch) {
@@ -178,7 +192,9 @@ public final class ChannelWatches {
     private void dispatch() {
         ChannelPoller polled = poller();
         try {
+            emptyLooks++;
             for (SelectionKey key : polled.takeReady()) {
+                emptyLooks = 0;
                 Watch watch = watches.get(key.channel());
                 if (watch != null) {
                     wake(watch, key);
@@ -193,7 +209,16 @@ public final class ChannelWatches {
             polled.releaseCancelled();
         } finally {
             // Behind the callbacks, which may use up what made their channels ready.
-            scheduler.soon(polled::resume);
+            scheduler.soon(this::lookAgainOrRest);
+        }
+    }
+
+    /** Waking the selector's thread costs far more than a look, and a loop that is dealing with input often finds more. */
+    private void lookAgainOrRest() {
+        if (emptyLooks == 0 || (emptyLooks < MOST_EMPTY_LOOKS && scheduler.readyCount() > 0)) {
+            dispatch();
+        } else {
+            poller().resume();
         }
     }
 

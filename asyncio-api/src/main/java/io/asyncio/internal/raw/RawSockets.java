@@ -22,21 +22,17 @@ import org.jspecify.annotations.Nullable;
 
 /** The {@code sock…} methods of an {@code EventLoop}. */
 public final class RawSockets {
-    /** All of it is copied for each write, however little the kernel takes. */
-    private static final int MOST_PER_SYSTEM_CALL = 256 * 1024;
-
     /** So that a fast peer cannot keep the loop to one file. */
     private static final long MOST_OF_A_FILE_PER_TURN = 1 << 20;
 
     private final Scheduler scheduler;
     private final ChannelWatches watches;
-
-    /** Direct. For a heap buffer the JDK would make one of the same size, and keep it for as long as the task's thread. */
-    private ByteBuffer scratch = ByteBuffer.allocate(0);
+    private final Scratch scratch;
 
     public RawSockets(Scheduler scheduler) {
         this.scheduler = scheduler;
-        this.watches = new ChannelWatches(scheduler);
+        this.watches = ChannelWatches.of(scheduler);
+        this.scratch = Scratch.of(scheduler);
     }
 
     public ChannelWatches watches() {
@@ -77,10 +73,9 @@ public final class RawSockets {
         SocketCall<byte @Nullable []> receiving =
                 new SocketCall<>(scheduler, watches, "sockRecv", channel, Readiness.READ);
         return receiving.start(call -> {
-            ByteBuffer buffer = scratch(most);
-            Integer count = read(channel, buffer);
+            Integer count = read(channel, scratch.clear(most));
             if (count != null) {
-                receiving.complete(count < 0 ? null : contentOf(buffer));
+                receiving.complete(count < 0 ? null : scratch.content());
             }
         });
     }
@@ -114,10 +109,9 @@ public final class RawSockets {
         SocketCall<ReceivedDatagram> receiving =
                 new SocketCall<>(scheduler, watches, "sockRecvFrom", channel, Readiness.READ);
         return receiving.start(call -> {
-            ByteBuffer buffer = scratch(most);
-            SocketAddress sender = channel.receive(buffer);
+            SocketAddress sender = channel.receive(scratch.clear(most));
             if (sender != null) {
-                call.complete(new ReceivedDatagram(contentOf(buffer), sender));
+                call.complete(new ReceivedDatagram(scratch.content(), sender));
             }
         });
     }
@@ -145,7 +139,7 @@ public final class RawSockets {
             if (data.length == 0 && channel instanceof DatagramChannel datagrams && datagrams.isConnected()) {
                 EmptyDatagram.sendToPeerOf(datagrams);
             }
-            if (write(channel, unsent[0])) {
+            if (scratch.write(channel, unsent[0], data.length)) {
                 sending.complete(null);
             }
         });
@@ -153,19 +147,6 @@ public final class RawSockets {
             unsent[0] = ByteBuffer.wrap(Arrays.copyOfRange(data, unsent[0].position(), data.length));
         }
         return sending;
-    }
-
-    /** Returns whether the kernel took it all. */
-    private boolean write(WritableByteChannel channel, ByteBuffer data) throws IOException {
-        while (data.hasRemaining()) {
-            ByteBuffer piece = scratch(data.remaining());
-            piece.put(0, data, data.position(), piece.remaining());
-            data.position(data.position() + channel.write(piece));
-            if (piece.hasRemaining()) {
-                return false;
-            }
-        }
-        return true;
     }
 
     public Operation<Integer> sendTo(DatagramChannel channel, byte[] data, SocketAddress address) {
@@ -206,27 +187,13 @@ public final class RawSockets {
         }
     }
 
-    private ByteBuffer scratch(int most) {
-        int size = Math.min(most, MOST_PER_SYSTEM_CALL);
-        if (scratch.capacity() < size) {
-            scratch = ByteBuffer.allocateDirect(Math.min(Math.max(size, 2 * scratch.capacity()), MOST_PER_SYSTEM_CALL));
-        }
-        return scratch.clear().limit(size);
-    }
-
     private ByteBuffer roomFor(ByteBuffer target) {
-        return target.hasArray() ? scratch(target.remaining()) : target;
+        return target.hasArray() ? scratch.clear(target.remaining()) : target;
     }
 
     private static void handOn(ByteBuffer room, ByteBuffer target) {
         if (target.hasArray()) {
             target.put(room.flip());
         }
-    }
-
-    private static byte[] contentOf(ByteBuffer buffer) {
-        byte[] content = new byte[buffer.position()];
-        buffer.get(0, content);
-        return content;
     }
 }

@@ -15,42 +15,31 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Pipes for a child's output, which have paths only while it starts. Every method blocks.
+ * Pipes for a child's output where there are no {@link SelectablePipes}. They have names only while it starts. Every
+ * method blocks.
  *
- * <p>The JDK's own pipes have two faults. It closes them when the child exits, which cuts off what the child's children
- * still write; and a read of one cannot be interrupted, so its thread outlasts a close.
- *
- * <p>On Linux they are the pipes of an idle process, opened again through {@code /proc}. Named pipes will not do there:
- * once the reader has gone, a child that opens {@code /dev/stderr} would wait for another for ever.
+ * <p>They come second because, once the reader has gone, a child on Linux that opens {@code /dev/stderr} would wait for
+ * another for ever.
  */
-final class OutputPipes implements Closeable {
-    private static final Path PROCESSES = Path.of("/proc");
-
+final class NamedPipes implements Closeable {
     private final Path directory;
 
-    /** What keeps the paths alive, and lets one end be opened before the other. */
+    /** What keeps the names alive, and lets one end be opened before the other. */
     private final List<Closeable> scaffold = new ArrayList<>();
 
-    private OutputPipes(Path directory) {
+    private NamedPipes(Path directory) {
         this.directory = directory;
     }
 
     /** One for each descriptor; or null where the system offers no way. */
-    static @Nullable OutputPipes tryMake(Set<Integer> descriptors) throws InterruptedException, IOException {
-        if (Platform.IS_WINDOWS) {
+    static @Nullable NamedPipes tryMake(Set<Integer> descriptors) throws InterruptedException, IOException {
+        if (Platform.IS_WINDOWS || descriptors.isEmpty()) {
             return null;
         }
-        OutputPipes pipes = null;
+        NamedPipes pipes = null;
         try {
-            if (Platform.IS_LINUX && Files.isDirectory(PROCESSES.resolve("self/fd"))) {
-                Process idle = new ProcessBuilder(Shell.commandFor("read line")).start();
-                pipes = new OutputPipes(PROCESSES.resolve(idle.pid() + "/fd"));
-                pipes.borrowFrom(idle);
-            } else {
-                pipes = new OutputPipes(
-                        Files.createTempDirectory("asyncio-pipes").toAbsolutePath());
-                pipes.makeNamed(descriptors);
-            }
+            pipes = new NamedPipes(Files.createTempDirectory("asyncio-pipes").toAbsolutePath());
+            pipes.make(descriptors);
             return pipes;
         } catch (IOException unsupported) {
             if (pipes != null) {
@@ -60,17 +49,7 @@ final class OutputPipes implements Closeable {
         }
     }
 
-    private void borrowFrom(Process idle) throws IOException {
-        scaffold.add(idle.getOutputStream());
-        // First, or the JDK would drain the pipes as that process exits.
-        idle.getInputStream().close();
-        idle.getErrorStream().close();
-        if (!Files.isReadable(pathOf(ChildPipes.STDOUT))) {
-            throw new IOException("Cannot reach " + directory);
-        }
-    }
-
-    private void makeNamed(Set<Integer> descriptors) throws IOException, InterruptedException {
+    private void make(Set<Integer> descriptors) throws IOException, InterruptedException {
         scaffold.add(this::removeDirectory);
         List<String> command = new ArrayList<>(List.of("mkfifo"));
         for (int fd : descriptors) {
@@ -99,15 +78,7 @@ final class OutputPipes implements Closeable {
         Files.delete(directory);
     }
 
-    FileChannel openReadEnd(int fd) throws IOException {
-        return FileChannel.open(pathOf(fd), StandardOpenOption.READ);
-    }
-
-    Redirect writeEnd(int fd) {
-        return Redirect.to(pathOf(fd).toFile());
-    }
-
-    private Path pathOf(int fd) {
+    Path pathOf(int fd) {
         return directory.resolve(Integer.toString(fd));
     }
 
