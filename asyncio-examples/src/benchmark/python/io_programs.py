@@ -3,18 +3,21 @@
 import asyncio
 import contextlib
 import random
+import socket
 import ssl
 import sys
 import tempfile
 from asyncio import StreamReader, StreamWriter
 from asyncio.subprocess import PIPE
+from collections.abc import Awaitable, Callable
 
 from echo_peer import HOST, echo
 from stopwatch import on_loop, serve
 from task_programs import in_tasks
 
 AUDIENCE = 1000
-SMALL, MEDIUM, LARGE = (random.randbytes(size) for size in (64, 1024, 64 * 1024))
+SMALL, MEDIUM, LARGE, HUGE = (random.randbytes(size) for size in (64, 1024, 64 * 1024, 32 << 20))
+LINE = b"x" * 60_000 + b"\n"
 
 
 async def connections(n: int, serving: ssl.SSLContext | None = None, dialling: ssl.SSLContext | None = None) -> int:
@@ -33,6 +36,34 @@ async def connections(n: int, serving: ssl.SSLContext | None = None, dialling: s
     async with await asyncio.start_server(greet, HOST, 0, ssl=serving) as server:
         address = server.sockets[0].getsockname()
         return await in_tasks(10, work)
+
+
+async def refusals(n: int) -> int:
+    right = 0
+    with socket.socket() as deaf:
+        deaf.bind((HOST, 0))
+        for _ in range(n):
+            try:
+                await asyncio.open_connection(*deaf.getsockname())
+            except ConnectionRefusedError:
+                right += 1
+    return right
+
+
+async def transfers(n: int, message: bytes, read: Callable[[StreamReader], Awaitable[bytes]]) -> int:
+    async def send(_: StreamReader, writer: StreamWriter) -> None:
+        for _ in range(n):
+            writer.write(message)
+            await writer.drain()
+        writer.close()
+
+    right = 0
+    async with await asyncio.start_server(send, HOST, 0) as server:
+        reader, writer = await asyncio.open_connection(*server.sockets[0].getsockname())
+        for _ in range(n):
+            right += await read(reader) == message
+        writer.close()
+    return right
 
 
 async def unix_echoes(n: int) -> int:
@@ -106,6 +137,9 @@ if __name__ == "__main__":
                 "connect, read 64 bytes, close": on_loop(runner, 100, connections),
                 "the same with TLS": by_openssl,
                 "the same with TLS by BoringSSL": by_openssl,
+                "a refused connect": on_loop(runner, 10, refusals),
+                "a line of 60 KB": on_loop(runner, 200, lambda n: transfers(n, LINE, StreamReader.readline)),
+                "one write of 32 MiB": on_loop(runner, 1, lambda n: transfers(n, HUGE, lambda r: r.readexactly(len(HUGE)))),
                 "Unix socket echo, 1 KiB": on_loop(runner, 1000, unix_echoes),
                 "broadcast to 1,000 clients, for each": on_loop(runner, AUDIENCE, Room().broadcasts),
                 "64 KiB through the pipes of `cat`": on_loop(runner, 500, pipes),

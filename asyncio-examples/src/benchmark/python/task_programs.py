@@ -200,6 +200,19 @@ async def pending_futures(n: int) -> int:
     return right
 
 
+async def failed_futures(n: int) -> int:
+    loop = asyncio.get_running_loop()
+    right = 0
+    for _ in range(n):
+        future: asyncio.Future[int] = loop.create_future()
+        loop.call_soon(lambda pending: pending.set_exception(OSError("expected")), future)
+        try:
+            await future
+        except OSError:
+            right += 1
+    return right
+
+
 async def sequence_items(n: int) -> int:
     async def numbers() -> AsyncIterator[int]:
         for i in range(n):
@@ -252,6 +265,7 @@ PROGRAMS: dict[str, Callable[[int], Work]] = {
     "`toThread` from 100 tasks": lambda n: in_tasks(100, lambda: thread_calls(n // 100)),
     "await a completed `CompletableFuture`": completed_futures,
     "await a pending `CompletableFuture`": pending_futures,
+    "await a pending future that fails": failed_futures,
     "an item through an `AsyncSequence`": sequence_items,
     "`Select` over two queues": selects,
 }

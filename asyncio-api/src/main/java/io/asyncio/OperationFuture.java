@@ -12,7 +12,7 @@ final class OperationFuture<T extends @Nullable Object> extends Future<T> {
         super(loop);
         this.operation = operation;
         Thread maker = Thread.currentThread();
-        operation.whenComplete((result, failure) ->
+        operation.whenDone((result, failure) ->
                 loop.scheduler().runSoonest(Job.repeatable(() -> settle(result, failure)), maker));
     }
 

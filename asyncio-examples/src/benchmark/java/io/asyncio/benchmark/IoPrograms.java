@@ -2,8 +2,10 @@ package io.asyncio.benchmark;
 
 import static io.asyncio.Asyncio.withTaskGroup;
 import static io.asyncio.benchmark.TaskPrograms.inTasks;
+import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.asyncio.Runner;
+import io.asyncio.Step;
 import io.asyncio.benchmark.Stopwatch.Program;
 import io.asyncio.benchmark.Stopwatch.Tally;
 import io.asyncio.net.ConnectOptions;
@@ -14,6 +16,7 @@ import io.asyncio.netty.NettyTls;
 import io.asyncio.process.Subprocess;
 import io.asyncio.process.SubprocessOptions;
 import io.asyncio.process.Subprocesses;
+import io.asyncio.streams.ClientHandler;
 import io.asyncio.streams.StreamPair;
 import io.asyncio.streams.StreamReader;
 import io.asyncio.streams.StreamWriter;
@@ -23,6 +26,9 @@ import io.netty.handler.ssl.SslContextBuilder;
 import io.netty.handler.ssl.SslProvider;
 import java.io.File;
 import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.nio.channels.SocketChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -37,6 +43,8 @@ final class IoPrograms {
     private static final byte[] SMALL = noise(64);
     private static final byte[] MEDIUM = noise(1024);
     private static final byte[] LARGE = noise(64 * 1024);
+    private static final byte[] LINE = ("x".repeat(60_000) + "\n").getBytes(US_ASCII);
+    private static final byte[] HUGE = noise(32 << 20);
 
     private final List<StreamPair> listeners = new ArrayList<>();
     private final List<StreamWriter> members = new ArrayList<>();
@@ -51,6 +59,9 @@ final class IoPrograms {
             add.accept("connect, read 64 bytes, close", connections(ServerOptions.DEFAULT, ConnectOptions.DEFAULT));
             add.accept("the same with TLS", tlsConnections(SslProvider.JDK, args[0], args[1]));
             add.accept("the same with TLS by BoringSSL", tlsConnections(SslProvider.OPENSSL, args[0], args[1]));
+            add.accept("a refused connect", IoPrograms::refusals);
+            stopwatch.add("a line of 60 KB", 200, runner, transfers(LINE, StreamReader::readLine));
+            stopwatch.add("one write of 32 MiB", 1, runner, transfers(HUGE, reader -> reader.readExactly(HUGE.length)));
             stopwatch.add("Unix socket echo, 1 KiB", 1000, runner, IoPrograms::unixEchoes);
             stopwatch.add("broadcast to 1,000 clients, for each", AUDIENCE, runner, room::broadcasts);
             stopwatch.add("64 KiB through the pipes of `cat`", 500, runner, IoPrograms::pipes);
@@ -88,6 +99,38 @@ final class IoPrograms {
                         }
                     }
                 });
+            }
+        };
+    }
+
+    private static void refusals(int n, Tally tally) throws Exception {
+        // Bound, so that nobody else takes its port, but not listening.
+        try (SocketChannel deaf = SocketChannel.open().bind(new InetSocketAddress(Listeners.HOST, 0))) {
+            for (int i = 0; i < n; i++) {
+                try {
+                    Streams.openConnection(Listeners.HOST, deaf.socket().getLocalPort())
+                            .close();
+                } catch (ConnectException refused) {
+                    tally.count();
+                }
+            }
+        }
+    }
+
+    /** A server writes {@code message} again and again, and its client takes each with one call. */
+    private static Program transfers(byte[] message, Step<StreamReader, byte[]> read) {
+        return (n, tally) -> {
+            ClientHandler sender = (reader, writer) -> {
+                for (int i = 0; i < n; i++) {
+                    writer.write(message);
+                    writer.drain();
+                }
+            };
+            try (Server server = Streams.startServer(sender, Listeners.HOST, 0);
+                    StreamPair client = Streams.openConnection(Listeners.HOST, server.port())) {
+                for (int i = 0; i < n; i++) {
+                    tally.countIf(Arrays.equals(read.apply(client.reader()), message));
+                }
             }
         };
     }

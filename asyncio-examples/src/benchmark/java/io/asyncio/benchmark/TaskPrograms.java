@@ -57,6 +57,7 @@ final class TaskPrograms {
             add.accept("`toThread` from 100 tasks", (n, tally) -> inTasks(100, () -> threadCalls(n / 100, tally)));
             add.accept("await a completed `CompletableFuture`", TaskPrograms::completedFutures);
             add.accept("await a pending `CompletableFuture`", TaskPrograms::pendingFutures);
+            add.accept("await a pending future that fails", TaskPrograms::failedFutures);
             add.accept("an item through an `AsyncSequence`", TaskPrograms::sequenceItems);
             add.accept("`Select` over two queues", TaskPrograms::selects);
             stopwatch.serve();
@@ -237,6 +238,19 @@ final class TaskPrograms {
             CompletableFuture<Integer> future = new CompletableFuture<>();
             loop.callSoon(() -> future.complete(value));
             tally.countIf(await(future) == i);
+        }
+    }
+
+    private static void failedFutures(int n, Tally tally) throws Exception {
+        EventLoop loop = getRunningLoop();
+        for (int i = 0; i < n; i++) {
+            Future<Integer> future = loop.createFuture();
+            loop.callSoon(() -> future.setException(new IOException("expected")));
+            try {
+                await(future);
+            } catch (IOException expected) {
+                tally.count();
+            }
         }
     }
 

@@ -56,6 +56,7 @@ fun main() {
     add("`toThread` from 100 tasks") { n, tally -> inTasks(100) { threadCalls(n / 100, tally) } }
     add("await a completed `CompletableFuture`", ::completedFutures)
     add("await a pending `CompletableFuture`", ::pendingFutures)
+    add("await a pending future that fails", ::failedFutures)
     add("an item through an `AsyncSequence`", ::sequenceItems)
     add("`Select` over two queues", ::selects)
     try {
@@ -180,6 +181,16 @@ private suspend fun pendingFutures(n: Int, tally: Tally) = repeat(n) { i ->
     val future = CompletableFuture<Int>()
     loop.execute { future.complete(i) }
     tally.countIf(future.await() == i)
+}
+
+private suspend fun failedFutures(n: Int, tally: Tally) = repeat(n) {
+    val future = CompletableDeferred<Int>()
+    loop.execute { future.completeExceptionally(IOException("expected")) }
+    try {
+        future.await()
+    } catch (expected: IOException) {
+        tally.count()
+    }
 }
 
 private suspend fun sequenceItems(n: Int, tally: Tally) {

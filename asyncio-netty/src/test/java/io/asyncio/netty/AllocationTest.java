@@ -3,6 +3,7 @@ package io.asyncio.netty;
 import static io.asyncio.Asyncio.createTask;
 import static io.asyncio.Asyncio.sleep;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.management.ThreadMXBean;
@@ -28,6 +29,7 @@ import io.netty.handler.codec.FixedLengthFrameDecoder;
 import io.netty.handler.codec.string.StringEncoder;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.net.ConnectException;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
@@ -67,6 +69,7 @@ final class AllocationTest {
         "gatheredFailure, 4500",
         "ownFailure, 2500",
         "sharedFailure, 100",
+        "refusedConnect, 15500",
         "fanIn, 1500",
         "completed, 8",
         "protocol, 1300",
@@ -122,6 +125,7 @@ final class AllocationTest {
                         case "gatheredFailure" -> bytesEach(() -> repeat(() -> awaitFailure(Asyncio::gather)));
                         case "ownFailure" -> bytesEach(() -> repeat(() -> awaitFailure(unused -> refused())));
                         case "sharedFailure" -> awaitsOfALargeFailure();
+                        case "refusedConnect" -> refusedConnects();
                         case "fanIn" -> bytesEach(Counter::fanIn);
                         case "completed" -> bytesEach(() -> repeat(() -> Asyncio.await(COMPLETED)));
                         case "protocol" -> echoes(Echo::new);
@@ -158,6 +162,14 @@ final class AllocationTest {
                 throw failure;
             });
             return bytesEach(() -> repeat(() -> awaitFailure(unused -> failed)));
+        }
+
+        private static long refusedConnects() throws Exception {
+            try (SocketChannel deaf = SocketChannel.open().bind(new InetSocketAddress("127.0.0.1", 0))) {
+                int port = deaf.socket().getLocalPort();
+                return bytesEach(() -> repeat(
+                        () -> assertThrows(ConnectException.class, () -> Streams.openConnection("127.0.0.1", port))));
+            }
         }
 
         private static void fanIn() throws Exception {

@@ -26,7 +26,7 @@ public record Backend(Scheduler scheduler, Network network) {
         }
         Operation<List<InetSocketAddress>> resolved = new Operation<>();
         Operation<List<InetAddress>> lookUp = network.resolve(address.getHostString());
-        lookUp.whenComplete((found, failure) -> {
+        lookUp.whenDone((found, failure) -> {
             if (failure != null) {
                 resolved.completeExceptionally(failure);
             } else {
@@ -36,7 +36,7 @@ public record Backend(Scheduler scheduler, Network network) {
                         .toList());
             }
         });
-        resolved.whenComplete((found, failure) -> lookUp.cancel(false));
+        resolved.whenDone((found, failure) -> lookUp.cancel(false));
         return resolved;
     }
 

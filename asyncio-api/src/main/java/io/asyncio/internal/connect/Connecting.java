@@ -1,5 +1,7 @@
 package io.asyncio.internal.connect;
 
+import static java.util.Objects.requireNonNull;
+
 import io.asyncio.internal.backend.Addresses;
 import io.asyncio.internal.backend.Backend;
 import io.asyncio.internal.backend.Wire;
@@ -98,8 +100,9 @@ public final class Connecting<P extends Protocol> extends StreamOpening<P> {
         Operation<Wire> connect = backend.network().connect(address, local, options);
         limit(connect, options.connectTimeout());
         // Within the connect's own completion, for a native back end reads a closing peer even with reading off.
-        var attached = connect.thenApply(wire -> new StreamTransport(scheduler, wire, settings));
-        then(connect, wire -> connected(attached.join()), cause -> failed(address, cause));
+        var attached = connect.handle(
+                (wire, failure) -> failure == null ? new StreamTransport(scheduler, wire, settings) : null);
+        then(connect, wire -> connected(requireNonNull(attached.join())), cause -> failed(address, cause));
         Duration delay = options.happyEyeballsDelay();
         if (delay != null && !untried.isEmpty()) {
             nextAttempt = scheduler.after(delay, () -> guarded(this, Connecting::attempt));
@@ -112,7 +115,7 @@ public final class Connecting<P extends Protocol> extends StreamOpening<P> {
                     timeout,
                     () -> connect.completeExceptionally(new ConnectException(
                             "no answer in " + timeout + ". The option connectTimeout sets that time")));
-            connect.whenComplete((wire, failure) -> scheduler.cancel(timer));
+            connect.whenDone((wire, failure) -> scheduler.cancel(timer));
         }
     }
 

@@ -51,7 +51,7 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
 
     final void register() {
         scheduler.resources().add(this);
-        whenComplete((result, failure) -> {
+        whenDone((result, failure) -> {
             if (isCancelled()) {
                 scheduler.soon(this::cleanUp);
             }
@@ -76,7 +76,7 @@ public abstract class Opening<T> extends Operation<T> implements Resources.Resou
 
     protected final <V> void then(Operation<V> step, Step<V> next, Step<Throwable> onFailure) {
         underWay.add(step);
-        step.whenComplete((result, failure) -> scheduler.soon(() -> {
+        step.whenDone((result, failure) -> scheduler.soon(() -> {
             underWay.remove(step);
             if (failure != null) {
                 guarded(failure, onFailure);

@@ -3,15 +3,22 @@ package io.asyncio.internal.log;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Tells a user's stack frames from those of the JDK, Netty and this library. */
 public final class Frames {
-    private static final Pattern PLATFORMS = Pattern.compile("(java|javax|jdk|sun|io\\.netty)\\..*");
+    private static final String[] PLATFORMS = {"java.", "javax.", "jdk.", "sun.", "io.netty."};
+
+    /** Not all that lies under {@code io.asyncio}, where the examples and the tests are users. */
     private static final Pattern LIBRARYS = Pattern.compile(
             "io\\.asyncio\\.(((netty\\.)?internal\\.\\w+|net|netty|process|streams|sync|testing)\\.)?[A-Z][^.]*");
+
+    /** The names that have matched, since a match costs more than working out the frame did. */
+    private static final Set<String> LIBRARYS_CLASSES = ConcurrentHashMap.newKeySet();
 
     private Frames() {}
 
@@ -20,12 +27,27 @@ public final class Frames {
     }
 
     public static boolean isUsers(String className) {
-        return !LIBRARYS.matcher(className).matches()
-                && !PLATFORMS.matcher(className).matches();
+        for (String prefix : PLATFORMS) {
+            if (className.startsWith(prefix)) {
+                return false;
+            }
+        }
+        return !isLibrarys(className);
     }
 
     public static boolean isLibrarys(StackTraceElement frame) {
-        return LIBRARYS.matcher(frame.getClassName()).matches();
+        return isLibrarys(frame.getClassName());
+    }
+
+    private static boolean isLibrarys(String className) {
+        if (LIBRARYS_CLASSES.contains(className)) {
+            return true;
+        }
+        boolean matches = LIBRARYS.matcher(className).matches();
+        if (matches) {
+            LIBRARYS_CLASSES.add(className);
+        }
+        return matches;
     }
 
     /** The user's line from which the caller was reached, if there is one. */

@@ -17,13 +17,26 @@ public final class Note extends Throwable {
     public Note(String what, @Nullable TaskName byTask) {
         super(what, null, false, true);
         task = byTask;
+        super.fillInStackTrace();
+    }
+
+    private Note(String what) {
+        super(what, null, false, true);
+        task = null;
     }
 
     /** Another place than the caller's. */
     public static Note at(String what, StackTraceElement[] stack) {
-        Note note = new Note(what, null);
+        Note note = new Note(what);
         note.setStackTrace(stack);
         return note;
+    }
+
+    /** Left to the constructor that needs it. */
+    @Override
+    @SuppressWarnings("UnsynchronizedOverridesSynchronized") // It touches nothing.
+    public Throwable fillInStackTrace() {
+        return this;
     }
 
     /**

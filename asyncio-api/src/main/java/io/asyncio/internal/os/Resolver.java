@@ -34,7 +34,7 @@ public final class Resolver {
             var outcome = Operation.of(() -> resolved.isDone() ? List.<InetAddress>of() : lookUp(host));
             scheduler.submit(Job.of(() -> {
                 scheduler.countExecutorJobs(-1);
-                outcome.whenComplete((addresses, failure) -> {
+                outcome.whenDone((addresses, failure) -> {
                     if (failure == null) {
                         resolved.complete(addresses);
                     } else {

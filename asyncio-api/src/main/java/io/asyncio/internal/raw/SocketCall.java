@@ -47,7 +47,7 @@ final class SocketCall<T extends @Nullable Object> extends Operation<T> {
         this.channel = channel;
         this.side = side;
         scheduler.splitter().noteLocalPeer();
-        whenComplete((result, failure) -> watches.release(this));
+        whenDone((result, failure) -> watches.release(this));
     }
 
     Operation<T> start(Attempt<T> each) {
@@ -64,8 +64,8 @@ final class SocketCall<T extends @Nullable Object> extends Operation<T> {
         // Not getAddrInfo, whose answers on a virtual loop are made up, while this socket is real.
         Operation<List<InetAddress>> lookUp = Resolver.of(scheduler).resolve(named.getHostString());
         watches.hold(this);
-        whenComplete((result, failure) -> lookUp.cancel(false));
-        lookUp.whenComplete((addresses, failure) -> {
+        whenDone((result, failure) -> lookUp.cancel(false));
+        lookUp.whenDone((addresses, failure) -> {
             if (failure != null) {
                 completeExceptionally(failure);
             } else {

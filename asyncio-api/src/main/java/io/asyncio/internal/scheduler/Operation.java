@@ -3,6 +3,7 @@ package io.asyncio.internal.scheduler;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,6 +28,14 @@ public class Operation<T extends @Nullable Object> extends CompletableFuture<T> 
         Operation<T> done = new Operation<>();
         done.completeExceptionally(failure);
         return done;
+    }
+
+    /** As {@link #whenComplete}, which at each failure would fill in a stack trace for a stage that nobody wants. */
+    public final void whenDone(BiConsumer<T, @Nullable Throwable> action) {
+        handle((result, failure) -> {
+            action.accept(result, failure);
+            return this;
+        });
     }
 
     /** Completes it, or drops {@code result} if it was cancelled meanwhile. */

@@ -52,7 +52,7 @@ public final class FileSending extends Operation<Long> implements Interlude {
             sending.completeExceptionally(new SocketException("Cannot send a file on " + transport + ": it is closed"));
         } else {
             transport.setInterlude(sending);
-            sending.whenComplete((sent, failure) -> scheduler.soon(sending::stopIfCancelled));
+            sending.whenDone((sent, failure) -> scheduler.soon(sending::stopIfCancelled));
         }
         return sending;
     }

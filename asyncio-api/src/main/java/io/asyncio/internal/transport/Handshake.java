@@ -50,7 +50,7 @@ public final class Handshake extends Operation<Transport> implements Interlude {
         this.timer = scheduler.after(tls.handshakeTimeout(), this::timedOut);
         this.received = transport.takeUnread();
         transport.setInterlude(this);
-        whenComplete((secured, failure) -> {
+        whenDone((secured, failure) -> {
             if (isCancelled()) {
                 scheduler.soon(this::resultRefused);
             }
