@@ -35,7 +35,7 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
     protected void begin() throws Exception {
         P protocol = create(factory);
         Child.prepare(scheduler, builder);
-        then(scheduler.local(Turns.class, Turns::new).next(), turn -> launch(protocol));
+        then(scheduler.local(Starts.class, Starts::new).next(), turn -> launch(protocol));
     }
 
     private void launch(P protocol) {
@@ -59,11 +59,11 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
     }
 
     /** One launch in each pass. Starting its thread takes the loop about a millisecond while other children start. */
-    private static final class Turns {
+    private static final class Starts {
         private final Scheduler scheduler;
         private final ArrayDeque<Operation<@Nullable Void>> waiting = new ArrayDeque<>();
 
-        Turns(Scheduler scheduler) {
+        Starts(Scheduler scheduler) {
             this.scheduler = scheduler;
         }
 
@@ -77,7 +77,9 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
         }
 
         private void giveOne() {
-            waiting.remove().complete(null);
+            while (!waiting.remove().complete(null) && !waiting.isEmpty()) {
+                // That one was cancelled.
+            }
             if (!waiting.isEmpty()) {
                 scheduler.soon(this::giveOne);
             }

@@ -58,9 +58,12 @@ final class SelectablePipesTest extends OnAnyLoop {
         for (int turn = 0; !over.get() || !open.isEmpty(); turn++) {
             if (!over.get()) {
                 open.add(Pipe.open());
-                open.getLast().source().configureBlocking(false);
             }
-            if (over.get() || open.size() > turn % 40) {
+            for (int i = 0; i < 200 && !open.isEmpty(); i++) {
+                open.getFirst().sink().configureBlocking(i % 2 == 0);
+                open.getFirst().source().configureBlocking(i % 2 == 0);
+            }
+            if (over.get() ? !open.isEmpty() : open.size() > turn % 40) {
                 Pipe oldest = open.remove();
                 assertEquals(0, oldest.source().read(ByteBuffer.allocate(1)));
                 oldest.source().close();

@@ -297,6 +297,24 @@ public class SubprocessTest extends OnAnyLoop {
     }
 
     @Test
+    @Tag("P5")
+    void aWriteAtAnyTimeAfterTheExitFailsItsFlush() throws Exception {
+        run(() -> {
+            for (int passes = 0; passes < 6; passes++) {
+                for (int size : new int[] {5, 20_000}) {
+                    Subprocess child = shell("exit");
+                    child.await();
+                    for (int pass = 0; pass < passes; pass++) {
+                        sleep(ZERO);
+                    }
+                    child.stdin().write(new byte[size]);
+                    assertThrows(IOException.class, child.stdin()::flush, size + " bytes after " + passes + " passes");
+                }
+            }
+        });
+    }
+
+    @Test
     void inputThatTheChildReadBeforeItExitedCountsAsSent() throws Exception {
         run(() -> {
             for (int round = 0; round < 10; round++) {

@@ -1,8 +1,7 @@
 package io.asyncio.internal.pipe;
 
-import java.io.FileInputStream;
 import java.io.IOException;
-import java.io.InputStream;
+import java.io.RandomAccessFile;
 import java.nio.channels.Channel;
 import java.nio.channels.Pipe;
 import java.nio.channels.SelectableChannel;
@@ -17,20 +16,24 @@ import java.util.Set;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.ThreadLocalRandom;
 
 /**
  * Pipes for a child on Linux that a selector can wait on. Each is a {@link Pipe}, and the child gets its end by opening
  * ours again through {@code /proc/self/fd}.
  *
  * <p>The JDK does not tell a channel's descriptor. It is the one whose flags follow the channel's blocking mode as that
- * is switched back and forth. The search reads only what {@code /proc} says of a descriptor, so it disturbs no other.
+ * is set at random. The search reads only what {@code /proc} says of a descriptor, so it disturbs no other.
  */
 final class SelectablePipes {
     /** Our end of a pipe, which does not block, and a path that opens either end for as long as ours is open. */
     record End(SelectableChannel channel, Path path) {}
 
     private static final Path DESCRIPTORS = Path.of("/proc/self/fd");
-    private static final int SWITCHES = 3;
+
+    /** Each halves the chance of a descriptor whose flags change for some other reason. */
+    private static final int TRIALS = 40;
+
     private static final int NEARBY = 16;
 
     /** A pipe takes the lowest free descriptors: usually those that the last pipes had, or the next ones. */
@@ -44,26 +47,23 @@ final class SelectablePipes {
     private SelectablePipes() {}
 
     /** An end for each of a child's {@code descriptors}, or none if {@code /proc} does not show them. Blocks. */
-    static Map<Integer, End> tryOpen(Set<Integer> descriptors) throws IOException {
+    static synchronized Map<Integer, End> tryOpen(Set<Integer> descriptors) throws IOException {
         List<Channel> unwanted = new ArrayList<>();
-        // Two searches could mistake each other's switches, even those of another class loader's copy of this class.
-        synchronized (Pipe.class) {
-            try {
-                SelectablePipes search = new SelectablePipes();
-                for (int fd : descriptors) {
-                    Pipe pipe = Pipe.open();
-                    unwanted.addAll(List.of(pipe.source(), pipe.sink()));
-                    search.sought.put(fd, fd == Child.STDIN ? pipe.sink() : pipe.source());
-                }
-                if (descriptors.isEmpty() || !search.findAll()) {
-                    return Map.of();
-                }
-                search.found.values().forEach(end -> unwanted.remove(end.channel()));
-                return search.found;
-            } finally {
-                for (Channel channel : unwanted) {
-                    channel.close();
-                }
+        try {
+            SelectablePipes search = new SelectablePipes();
+            for (int fd : descriptors) {
+                Pipe pipe = Pipe.open();
+                unwanted.addAll(List.of(pipe.source(), pipe.sink()));
+                search.sought.put(fd, fd == Child.STDIN ? pipe.sink() : pipe.source());
+            }
+            if (descriptors.isEmpty() || !search.findAll()) {
+                return Map.of();
+            }
+            search.found.values().forEach(end -> unwanted.remove(end.channel()));
+            return search.found;
+        } finally {
+            for (Channel channel : unwanted) {
+                channel.close();
             }
         }
     }
@@ -102,20 +102,30 @@ final class SelectablePipes {
         }
     }
 
-    /** Its state must alternate between the same two, so a number that is closed and used again cannot pass. */
-    private static boolean follows(int number, SelectableChannel channel) throws IOException {
-        byte[][] states = new byte[SWITCHES + 1][];
-        states[0] = stateOf(number);
-        for (int i = 1; i <= SWITCHES; i++) {
-            channel.configureBlocking(!channel.isBlocking());
-            states[i] = stateOf(number);
-            if (states[i].length == 0
-                    || Arrays.equals(states[i], states[i - 1])
-                    || (i > 1 && !Arrays.equals(states[i], states[i - 2]))) {
-                return false;
+    /** At random, since another thread may be switching a pipe of its own, or closing and reusing the number. */
+    private static boolean follows(int number, SelectableChannel channel) {
+        try (RandomAccessFile info = new RandomAccessFile("/proc/self/fdinfo/" + number, "r")) {
+            channel.configureBlocking(true);
+            byte[] blocking = stateOf(info);
+            channel.configureBlocking(false);
+            byte[] nonBlocking = stateOf(info);
+            boolean follows = !Arrays.equals(blocking, nonBlocking);
+            for (int trial = 0; follows && trial < TRIALS; trial++) {
+                boolean blocks = ThreadLocalRandom.current().nextBoolean();
+                channel.configureBlocking(blocks);
+                follows = Arrays.equals(stateOf(info), blocks ? blocking : nonBlocking);
             }
+            return follows;
+        } catch (IOException closed) {
+            return false;
         }
-        return true;
+    }
+
+    private static byte[] stateOf(RandomAccessFile info) throws IOException {
+        byte[] state = new byte[128];
+        info.seek(0);
+        info.read(state);
+        return state;
     }
 
     private static Path pathOf(int number) {
@@ -127,15 +137,6 @@ final class SelectablePipes {
             return Files.readSymbolicLink(pathOf(number)).toString();
         } catch (IOException closed) {
             return "";
-        }
-    }
-
-    /** Its flags and, from Linux 5.14 on, its inode. */
-    private static byte[] stateOf(int number) {
-        try (InputStream state = new FileInputStream("/proc/self/fdinfo/" + number)) {
-            return state.readNBytes(256);
-        } catch (IOException closed) {
-            return new byte[0];
         }
     }
 }

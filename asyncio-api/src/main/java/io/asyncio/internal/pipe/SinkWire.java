@@ -23,10 +23,10 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
 
     @Override
     public void send(Outbox outbox) {
-        ByteBuffer piece = ByteBuffer.allocate(outbox.bytesAhead(CAPACITY));
-        outbox.takeBytes(piece.capacity(), piece, ByteBuffer::put);
-        unsent = piece.flip();
-        writeUnsent();
+        int count = outbox.bytesAhead(CAPACITY);
+        ByteBuffer piece = Scratch.of(scheduler).clear(count);
+        outbox.takeBytes(count, piece, ByteBuffer::put);
+        send(piece.flip());
     }
 
     @Override
@@ -44,20 +44,18 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
     @Override
     public void retrySend() {
         if (unsent.hasRemaining()) {
-            writeUnsent();
+            write(unsent);
+            noteProgress();
             events.progressed();
         }
-    }
-
-    private void writeUnsent() {
-        write(unsent);
-        noteProgress();
     }
 
     /** After a failure the rest stays in flight, so that the transport does not find it flushed before it is told. */
     private void write(ByteBuffer data) {
         try {
-            if (!failed) {
+            if (!failed && data.isDirect()) {
+                pipe.write(data);
+            } else if (!failed) {
                 Scratch.of(scheduler).write(pipe, data, CAPACITY);
             }
         } catch (IOException | OutOfMemoryError failure) {
@@ -73,9 +71,15 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
         watch(unsent.hasRemaining() && !failed);
         if (!unsent.hasRemaining()) {
             unsent = NOTHING;
-            if (readerIsGone) {
-                post(this::endIfIdle);
-            }
+            endSoonIfReaderIsGone();
+        }
+    }
+
+    /** A file that was being sent can end with no further write. */
+    @Override
+    public void setUnfinished(boolean unfinished) {
+        if (!unfinished) {
+            endSoonIfReaderIsGone();
         }
     }
 
@@ -83,7 +87,13 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
     @Override
     public void readerIsGone() {
         readerIsGone = true;
-        post(this::endIfIdle);
+        endSoonIfReaderIsGone();
+    }
+
+    private void endSoonIfReaderIsGone() {
+        if (readerIsGone) {
+            post(this::endIfIdle);
+        }
     }
 
     private void endIfIdle() {

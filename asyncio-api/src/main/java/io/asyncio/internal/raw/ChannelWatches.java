@@ -151,7 +151,7 @@ public final class ChannelWatches {
         try {
             open();
         } catch (IOException failure) {
-            throw new UncheckedIOException("Could not open a selector for raw sockets", failure);
+            throw new UncheckedIOException("Could not open a selector", failure);
         }
         return requireNonNull(poller);
     }

@@ -522,6 +522,9 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         } else if (phase == Phase.FAILING && isPaused() && (inbound.isEmpty() || isWritingPaused())) {
             // A protocol that is waiting to write may never read again.
             end(Ending.CUT, null);
+        } else if (phase == Phase.OPEN && !wire.canRead()) {
+            // There is no input to wait for, and a write in the meantime would be lost with nobody told.
+            end(Ending.ABORT, null);
         } else {
             deliverSoon();
         }
