@@ -298,7 +298,7 @@ public class SubprocessTest extends OnAnyLoop {
 
     @Test
     @Tag("P5")
-    void aWriteAtAnyTimeAfterTheExitFailsItsFlush() throws Exception {
+    void aWriteAtAnyTimeAfterTheExitFailsItsDrain() throws Exception {
         run(() -> {
             for (int passes = 0; passes < 6; passes++) {
                 for (int size : new int[] {5, 20_000}) {
@@ -308,7 +308,7 @@ public class SubprocessTest extends OnAnyLoop {
                         sleep(ZERO);
                     }
                     child.stdin().write(new byte[size]);
-                    assertThrows(IOException.class, child.stdin()::flush, size + " bytes after " + passes + " passes");
+                    assertThrows(IOException.class, child.stdin()::drain, size + " bytes after " + passes + " passes");
                 }
             }
         });
