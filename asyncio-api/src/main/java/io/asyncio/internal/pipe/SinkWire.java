@@ -87,7 +87,7 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
     @Override
     public void readerIsGone() {
         readerIsGone = true;
-        endSoonIfReaderIsGone();
+        endIfIdle();
     }
 
     private void endSoonIfReaderIsGone() {

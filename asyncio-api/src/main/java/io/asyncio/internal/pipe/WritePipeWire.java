@@ -55,6 +55,9 @@ public final class WritePipeWire extends BlockingWire implements PipeWire.Writin
     @Override
     public void readerIsGone() {
         pieces.add(END);
+        if (!isWaiting() && !events.hasQueued()) {
+            events.wireEnded(null);
+        }
     }
 
     @SuppressWarnings({"ReferenceEquality", "ByteBufferBackingArray"}) // The pieces are our own.
