@@ -13,7 +13,6 @@ import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.net.ProtocolFactory;
 import java.util.ArrayDeque;
-import org.jspecify.annotations.Nullable;
 
 /** A child that is being started, off the loop. One that nobody can take any more is killed. */
 final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessConnection<P>> {
@@ -61,14 +60,14 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
     /** One launch in each pass. Starting its thread takes the loop about a millisecond while other children start. */
     private static final class Starts {
         private final Scheduler scheduler;
-        private final ArrayDeque<Operation<@Nullable Void>> waiting = new ArrayDeque<>();
+        private final ArrayDeque<Operation<Boolean>> waiting = new ArrayDeque<>();
 
         Starts(Scheduler scheduler) {
             this.scheduler = scheduler;
         }
 
-        Operation<@Nullable Void> next() {
-            Operation<@Nullable Void> turn = new Operation<>();
+        Operation<Boolean> next() {
+            Operation<Boolean> turn = new Operation<>();
             if (waiting.isEmpty()) {
                 scheduler.soon(this::giveOne);
             }
@@ -77,7 +76,7 @@ final class Spawning<P extends SubprocessProtocol> extends Opening<SubprocessCon
         }
 
         private void giveOne() {
-            while (!waiting.remove().complete(null) && !waiting.isEmpty()) {
+            while (!waiting.remove().complete(true) && !waiting.isEmpty()) {
                 // That one was cancelled.
             }
             if (!waiting.isEmpty()) {

@@ -11,6 +11,7 @@ final class StructureTest {
             "io.asyncio.netty.internal.repair",
             "io.asyncio.netty.internal.loop",
             "io.asyncio.netty.internal.buffer",
+            "io.asyncio.netty.internal.kernel",
             "io.asyncio.netty.internal.wire",
             "io.asyncio.netty.internal.socket",
             "io.asyncio.netty.internal.message",

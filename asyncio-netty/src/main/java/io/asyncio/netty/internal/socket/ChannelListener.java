@@ -5,7 +5,7 @@ import io.asyncio.internal.backend.Network;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.scheduler.Owner;
 import io.asyncio.net.ServerOptions;
-import io.asyncio.netty.internal.wire.SocketFailures;
+import io.asyncio.netty.internal.kernel.SocketFailures;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;

@@ -1,6 +1,6 @@
 package io.asyncio.netty.internal.socket;
 
-import io.asyncio.netty.internal.wire.UnixAddresses;
+import io.asyncio.netty.internal.kernel.UnixAddresses;
 import io.netty.channel.ChannelOption;
 import io.netty.channel.ServerChannel;
 import io.netty.channel.unix.UnixChannelOption;

@@ -6,6 +6,8 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
+import io.asyncio.netty.internal.kernel.CloseMode;
+import io.asyncio.netty.internal.kernel.UnixAddresses;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelConfig;
@@ -54,6 +56,9 @@ public final class ChannelWire implements Wire {
     @SuppressWarnings("NullAway.Init") // Likewise.
     private Sender sender;
 
+    @SuppressWarnings("NullAway.Init") // Likewise.
+    private CloseMode closeMode;
+
     private @Nullable Closer closer;
     private @Nullable Http2Stream http2;
     private @Nullable HostEpoll epollRepair;
@@ -83,6 +88,10 @@ public final class ChannelWire implements Wire {
         return sender;
     }
 
+    CloseMode closeMode() {
+        return closeMode;
+    }
+
     Receiver receiver() {
         return receiver;
     }
@@ -102,6 +111,7 @@ public final class ChannelWire implements Wire {
         keepsBoundaries = hosted && hasCodec();
         epollRepair = kit.isOnHostsLoop() ? HostEpoll.repair(channel) : null;
         sender = new Sender(ctx, kit, attached, epollRepair);
+        closeMode = new CloseMode(channel, kit.isOnHostsLoop());
         if (hosted) {
             sender.share();
         }
@@ -257,7 +267,7 @@ public final class ChannelWire implements Wire {
 
     @Override
     public void setUnfinished(boolean unfinished) {
-        sender.guard(unfinished);
+        closeMode.guard(unfinished || (sender.inFlight() > 0 && !sender.sendsLater()));
         if (!isFirst() && ctx.channel().isOpen()) {
             closer();
         }
@@ -362,7 +372,7 @@ public final class ChannelWire implements Wire {
             closer().closeNow(how == Ending.CUT || http2 != null);
         } else if (closer == null && isFirst() && !sender.hasUnsent() && (receiver.hasEnded() || !sender.wasUsed())) {
             // Nobody has a last word, and no reply is at risk.
-            sender.leave();
+            closeMode.leave();
             ctx.close();
         } else {
             boolean sending = peerIsSending || (sender.wasUsed() && receiver.awaitsTickets());
@@ -384,7 +394,7 @@ public final class ChannelWire implements Wire {
 
     /** The transport has left, and the channel goes on as it was. */
     public void leave() {
-        sender.leave();
+        closeMode.leave();
         sender.endClaims();
         if (http2 != null) {
             http2.input.setWindowOpen(true);

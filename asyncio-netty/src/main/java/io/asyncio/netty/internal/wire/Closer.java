@@ -7,6 +7,7 @@ import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Timer;
 import io.asyncio.internal.transport.MemoryBudget;
 import io.asyncio.netty.internal.buffer.CodecMemory;
+import io.asyncio.netty.internal.kernel.CloseMode;
 import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
@@ -51,6 +52,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
 
     private final ChannelWire wire;
     private final Sender sender;
+    private final CloseMode closeMode;
     private final Encoding encoding;
     private final Receiver receiver;
     private final Scheduler scheduler;
@@ -76,6 +78,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     Closer(ChannelWire wire, Scheduler scheduler, Channel channel, @Nullable Http2Stream http2) {
         this.wire = wire;
         this.sender = wire.sender();
+        this.closeMode = wire.closeMode();
         this.encoding = sender.encoding();
         this.receiver = wire.receiver();
         this.scheduler = scheduler;
@@ -111,7 +114,7 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         }
         encoding.sendBatch(false);
         state = State.LAST_WORDS;
-        sender.leave();
+        closeMode.leave();
         peerIsSending = sending;
         peerHasEnded = ended;
         deadline = Clock.plus(scheduler.now(), patience);
@@ -158,18 +161,18 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
         }
         state = State.CLOSED;
         encoding.sendBatch(false);
-        sender.leave();
+        closeMode.leave();
         if (channel instanceof DuplexChannel) {
             ctx.flush();
         } else if (cut && http2 != null) {
             http2.cancel(ctx);
         }
-        sender.resetOnClose(cut || sender.hasUnsent());
+        closeMode.setReset(cut || sender.hasUnsent());
         if (sender.hasUnsent() && sender.sendsLater() && !scheduler.isClosed()) {
             // The last send has only been submitted.
             scheduler.resources().add(this);
             scheduler.after(Duration.ofMillis(1), () -> {
-                sender.resetOnClose(cut || sender.hasUnsent());
+                closeMode.setReset(cut || sender.hasUnsent());
                 ctx.close();
                 scheduler.resources().remove(this);
             });
@@ -238,8 +241,8 @@ final class Closer extends ChannelDuplexHandler implements Resources.Resource {
     public void flush(ChannelHandlerContext unused) {
         encoding.sendBatch(true);
         if (state == State.OPEN && wire.isSealingAPart()) {
-            sender.leave();
-            sender.resetOnClose(true);
+            closeMode.leave();
+            closeMode.setReset(true);
             state = State.CLOSED;
             ctx.close();
         } else if (!sender.isIdleSocket() || !isAtHead()) {

@@ -7,6 +7,7 @@ import io.asyncio.internal.backend.Message;
 import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.os.EmptyDatagram;
 import io.asyncio.internal.os.Platform;
+import io.asyncio.netty.internal.kernel.SocketFailures;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;

@@ -2,6 +2,7 @@ package io.asyncio.netty.internal.wire;
 
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.netty.internal.buffer.Footprints;
+import io.asyncio.netty.internal.kernel.SocketFailures;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
@@ -71,7 +72,7 @@ final class Encoding {
 
     /** Its promise also stands for whatever was written since the channel held {@code before} bytes. */
     private long encode(Object message, long before, long estimate) {
-        Sender.Sending sending = sender.newSending();
+        Sending sending = sender.newSending();
         passToEncoders(message, sending);
         checkNotRefused(message, sending.cause());
         long growth = bytesAtHead() - before;
@@ -220,7 +221,7 @@ final class Encoding {
         if (dropped) {
             ReferenceCountUtil.release(message);
             promise.tryFailure(new ClosedChannelException());
-        } else if (underWay || promise instanceof Sender.Sending) {
+        } else if (underWay || promise instanceof Sending) {
             passedToNoQueue += sender.showsQueue() ? 0 : Footprints.sizeOf(message);
             sender.noteQueued(message, promise);
         }

@@ -8,10 +8,11 @@ import io.asyncio.internal.backend.WireEvents;
 import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.netty.internal.buffer.CodecMemory;
-import io.asyncio.netty.internal.buffer.DecoderAllocator;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.ShortReads;
+import io.asyncio.netty.internal.kernel.SocketFailures;
 import io.asyncio.netty.internal.repair.ChannelFacts;
+import io.asyncio.netty.internal.repair.HeldInput;
 import io.asyncio.netty.internal.repair.UnixHalfClose;
 import io.asyncio.netty.internal.repair.UringHalfClose;
 import io.asyncio.netty.internal.repair.UringRepair;
@@ -28,7 +29,6 @@ import io.netty.channel.socket.ChannelInputShutdownEvent;
 import io.netty.channel.socket.ChannelInputShutdownReadComplete;
 import io.netty.channel.socket.DuplexChannel;
 import io.netty.handler.codec.DecoderException;
-import io.netty.handler.flow.FlowControlHandler;
 import io.netty.handler.ssl.SslCloseCompletionEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
@@ -76,22 +76,12 @@ final class Receiver extends ChannelDuplexHandler {
 
     private Input input = Input.OPEN;
 
-    /** Null on a host's channel, whose allocator is the host's to choose. */
-    private @Nullable DecoderAllocator decoderAllocator;
-
-    private @Nullable CodecMemory codecMemory;
-    private long heldByCodecs;
-
-    /** What the next message may have been made of, since its own size is often unknown. */
-    private long gathered;
-
-    private long bytesRead;
-    private long bytesReadAtMessage;
+    /** Null while no input has passed a decoder, nor is to. */
+    private @Nullable Decoding decoding;
 
     private int readInBatch;
     private boolean endedWithinMessage;
 
-    private boolean decoding;
     private boolean copiesInput;
     /** The last of the {@link ShortReads} that the channel was given. */
     private @Nullable ByteBuf shortRead;
@@ -151,8 +141,7 @@ final class Receiver extends ChannelDuplexHandler {
     void takeMessages(List<ChannelHandler> codecs, List<Arrival> earlyInput, Consumer<Object> taker) {
         eventTaker = taker;
         if (!hosted) {
-            decoderAllocator = new DecoderAllocator(ctx.alloc());
-            ctx.channel().config().setAllocator(decoderAllocator);
+            decoding().giveOwnAllocatorTo(ctx.channel());
         }
         if (codecs.isEmpty() && earlyInput.isEmpty()) {
             return;
@@ -177,9 +166,9 @@ final class Receiver extends ChannelDuplexHandler {
             input = before == Input.CUT ? before : input;
             pipeline.remove(marker);
         }
-        codecMemory = null;
+        decoding().forgetCodecs();
         if (!earlyInput.isEmpty()) {
-            countCodecs(0, false);
+            countCodecs(0);
             noteEndWithinMessage();
         }
     }
@@ -187,19 +176,11 @@ final class Receiver extends ChannelDuplexHandler {
     /** From the head of the pipeline: passes what the channel has read on to the codecs. */
     void decode(ChannelHandlerContext head, Object raw) {
         long size = Footprints.sizeOf(raw);
-        long capacity = raw instanceof ByteBuf buffer ? buffer.capacity() : size;
         int holders = ReferenceCountUtil.refCnt(raw);
-        bytesRead += size;
-        gathered = heldByCodecs + capacity;
-        setDecoding(true);
-        try {
-            head.fireChannelRead(raw);
-        } finally {
-            setDecoding(false);
-        }
+        decoding().pass(head, raw, size);
         // Our own TLS lets a buffer go only when it has decrypted all of it.
-        if (heldByCodecs > 0 || takesMessages() || !decryptsInput() || ReferenceCountUtil.refCnt(raw) >= holders) {
-            countCodecs(size, gathered > 0);
+        if (heldByCodecs() > 0 || takesMessages() || !decryptsInput() || ReferenceCountUtil.refCnt(raw) >= holders) {
+            countCodecs(size);
         }
         noteRead(size);
     }
@@ -214,28 +195,27 @@ final class Receiver extends ChannelDuplexHandler {
         }
     }
 
-    private void setDecoding(boolean underWay) {
-        decoding = underWay;
-        if (decoderAllocator != null) {
-            decoderAllocator.setDecoding(underWay);
-        }
+    private Decoding decoding() {
+        decoding = decoding != null ? decoding : new Decoding();
+        return decoding;
     }
 
-    private void countCodecs(long read, boolean noMessage) {
-        long before = heldByCodecs;
-        codecMemory = codecMemory != null ? codecMemory : new CodecMemory();
-        heldByCodecs = codecMemory.afterRead(ctx.pipeline(), read, noMessage);
-        if (before + heldByCodecs > 0) {
+    private boolean isDecoding() {
+        return decoding != null && decoding.isUnderWay();
+    }
+
+    private void countCodecs(long read) {
+        if (decoding().recount(ctx.pipeline(), read)) {
             events.progressed();
         }
     }
 
     long heldByCodecs() {
-        return heldByCodecs;
+        return decoding == null ? 0 : decoding.held();
     }
 
     long bytesRead() {
-        return bytesRead;
+        return decoding == null ? 0 : decoding.bytesRead();
     }
 
     void setReading(boolean asked) {
@@ -260,22 +240,10 @@ final class Receiver extends ChannelDuplexHandler {
         return reading;
     }
 
-    /**
-     * A {@code FlowControlHandler} lets an end or a cut overtake the input that it keeps back. Only its removal is sure to
-     * free all of that, since a read may be swallowed on its way there, and on epoll would close the channel.
-     */
-    @SuppressWarnings("ReferenceEquality")
+    /** Before the input ends. */
     void takeInputHeldAhead() {
-        if (input != Input.OPEN || ctx.isRemoved() || ctx.pipeline().get(FlowControlHandler.class) == null) {
-            return;
-        }
-        for (ChannelHandler handler : ctx.pipeline().toMap().values()) {
-            if (handler == ctx.handler()) {
-                return;
-            }
-            if (handler instanceof FlowControlHandler && ctx.pipeline().context(handler) != null) {
-                ctx.pipeline().remove(handler);
-            }
+        if (input == Input.OPEN) {
+            HeldInput.freeAheadOf(ctx);
         }
     }
 
@@ -301,10 +269,8 @@ final class Receiver extends ChannelDuplexHandler {
 
     @Override
     public void channelRead(ChannelHandlerContext unused, Object message) {
-        long buffers = gathered;
-        long madeOf = Math.min(gathered, bytesRead - bytesReadAtMessage);
-        gathered = 0;
-        bytesReadAtMessage = bytesRead;
+        long buffers = decoding == null ? 0 : decoding.buffersOfMessage();
+        long madeOf = decoding == null ? 0 : decoding.takeMessage();
         dataReceived = true;
         if (eventTaker != null && input != Input.CUT) {
             long size = Footprints.sizeOf(message);
@@ -326,12 +292,12 @@ final class Receiver extends ChannelDuplexHandler {
             } else if (bytes.isReadable() || wire.keepsBoundaries()) {
                 ByteBufChunk chunk = new ByteBufChunk(bytes, kit.zeroCopy);
                 // Another handler may pass a message on from a timer or a listener, with no read-complete to follow.
-                boolean inBatch =
-                        kit.spareForReads.is(bytes) || (decoding ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
+                boolean inBatch = kit.spareForReads.is(bytes)
+                        || (isDecoding() ? wire.sealsOwnRecords() : !hosted && wire.isFirst());
                 int size = bytes.readableBytes();
                 events.received(chunk, inBatch);
                 copiesInput = !chunk.wasLent();
-                if (!decoding) {
+                if (!isDecoding()) {
                     noteRead(size);
                 }
             }
@@ -363,7 +329,7 @@ final class Receiver extends ChannelDuplexHandler {
         }
         events.readComplete();
         // Not on epoll, where an event that is still to come would reach a new socket with a closed one's descriptor.
-        if (!hosted && !decoding && wire.isFirst() && ctx.channel() instanceof AbstractNioChannel) {
+        if (!hosted && !isDecoding() && wire.isFirst() && ctx.channel() instanceof AbstractNioChannel) {
             scheduler.splitPollIfDue();
         }
     }

@@ -7,6 +7,8 @@ import io.asyncio.netty.internal.buffer.Claims;
 import io.asyncio.netty.internal.buffer.Footprints;
 import io.asyncio.netty.internal.buffer.SharedOutput;
 import io.asyncio.netty.internal.buffer.Views;
+import io.asyncio.netty.internal.kernel.Outlet;
+import io.asyncio.netty.internal.kernel.SocketFailures;
 import io.asyncio.netty.internal.repair.ChannelFacts;
 import io.asyncio.netty.internal.repair.HostEpoll;
 import io.asyncio.netty.internal.repair.UringBlocking;
@@ -14,13 +16,10 @@ import io.asyncio.netty.internal.wire.NettyParcel.Unencoded;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufHolder;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelException;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelOutboundBuffer;
 import io.netty.channel.ChannelPipeline;
-import io.netty.channel.ChannelProgressivePromise;
 import io.netty.channel.ChannelPromise;
-import io.netty.channel.DefaultChannelProgressivePromise;
 import io.netty.channel.FileRegion;
 import io.netty.channel.socket.ChannelOutputShutdownException;
 import io.netty.handler.ssl.SslHandler;
@@ -52,11 +51,6 @@ final class Sender {
     /** Whether the pipeline is sure to have no other handler, which spares a look at it. */
     private boolean alone;
 
-    private boolean guards;
-
-    /** The channel's own SO_LINGER, while ours is in its place. */
-    private @Nullable Integer usualLinger;
-
     private long inFlight;
     private long footprint;
     private long lastPending;
@@ -77,7 +71,6 @@ final class Sender {
         this.sendsLater = ChannelFacts.isUring(ctx.channel());
         this.blocks = UringBlocking.blocks(ctx.channel());
         this.alone = epollRepair == null;
-        this.guards = kit.isOnHostsLoop();
     }
 
     WireEvents events() {
@@ -117,32 +110,6 @@ final class Sender {
     /** Whether what is in the channel's queue waits for the next poll, even if the kernel has room. */
     boolean sendsLater() {
         return sendsLater;
-    }
-
-    /** A host that shuts down closes its channels past every handler, which must not make an end of half a reply. */
-    void guard(boolean unfinished) {
-        if (guards) {
-            resetOnClose(unfinished || (inFlight > 0 && !sendsLater()));
-        }
-    }
-
-    void resetOnClose(boolean reset) {
-        if (reset == (usualLinger != null) || !(ctx.channel() instanceof io.netty.channel.socket.SocketChannel tcp)) {
-            return;
-        }
-        try {
-            int next = usualLinger != null ? usualLinger : 0;
-            usualLinger = reset ? tcp.config().getSoLinger() : null;
-            tcp.config().setSoLinger(next);
-        } catch (ChannelException closedAlready) {
-            // Then there is nothing left to reset.
-        }
-    }
-
-    /** From now on, how the socket closes is someone else's to say. */
-    void leave() {
-        guards = false;
-        resetOnClose(false);
     }
 
     /** A buffer is held whole until its last byte has gone. */
@@ -324,7 +291,7 @@ final class Sender {
     }
 
     private void write(Object message, long size, long inMemory, boolean flush) {
-        Sending sending = new Sending();
+        Sending sending = new Sending(this, ctx);
         sending.count(size, inMemory);
         if (isFirst()) {
             noteQueued(message, sending);
@@ -460,100 +427,12 @@ final class Sender {
 
     Sending newSending() {
         used = true;
-        return new Sending();
+        return new Sending(this, ctx);
     }
 
-    /** Overrides the promise's outcomes in place of a listener, which would cost every write a lock. */
-    final class Sending extends DefaultChannelProgressivePromise {
-        private long size;
-        private long held;
-        private long unsent;
-        private boolean watched;
-
-        Sending() {
-            super(ctx.channel(), ctx.executor());
-        }
-
-        void count(long bytes, long inMemory) {
-            size = bytes;
-            unsent = bytes;
-            held = inMemory;
-            inFlight += bytes;
-            footprint += inMemory;
-        }
-
-        void watch() {
-            if (isDone()) {
-                settle();
-            } else {
-                watched = true;
-            }
-        }
-
-        @Override
-        public boolean tryProgress(long progress, long total) {
-            // Another total means that an encoder changed the message. The last byte waits for the promise.
-            if (total == size && progress < total) {
-                inFlight -= unsent - (total - progress);
-                unsent = total - progress;
-                if (watched) {
-                    events.progressed();
-                }
-            }
-            return true;
-        }
-
-        @Override
-        public boolean trySuccess(@Nullable Void result) {
-            return settleIf(super.trySuccess(null));
-        }
-
-        @Override
-        public boolean tryFailure(Throwable cause) {
-            return settleIf(super.tryFailure(cause));
-        }
-
-        @Override
-        public boolean cancel(boolean interrupt) {
-            return settleIf(super.cancel(interrupt));
-        }
-
-        @Override
-        public ChannelProgressivePromise setSuccess(@Nullable Void result) {
-            super.setSuccess(null);
-            settleIf(true);
-            return this;
-        }
-
-        @Override
-        public ChannelProgressivePromise setFailure(Throwable cause) {
-            super.setFailure(cause);
-            settleIf(true);
-            return this;
-        }
-
-        private boolean settleIf(boolean completed) {
-            // A host's handler may complete a write on a thread of its own.
-            if (completed && !ctx.executor().inEventLoop()) {
-                ctx.executor().execute(this::settle);
-            } else if (completed && watched) {
-                settle();
-            }
-            return completed;
-        }
-
-        private void settle() {
-            // The failure first: until then the transport must not find everything flushed.
-            if (!isSuccess()) {
-                fail(cause());
-            }
-            inFlight -= unsent;
-            footprint -= held;
-            unsent = 0;
-            held = 0;
-            if (watched) {
-                events.progressed();
-            }
-        }
+    /** A {@link Sending} has begun, moved on or ended. */
+    void count(long bytes, long inMemory) {
+        inFlight += bytes;
+        footprint += inMemory;
     }
 }

@@ -1,4 +1,4 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.kernel;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -43,7 +43,7 @@ public final class UnixAddresses {
     }
 
     /** Leaves other kinds of address alone. An abstract name, which no {@code Path} can hold, counts as none. */
-    static @Nullable SocketAddress forUsers(@Nullable SocketAddress address) {
+    public static @Nullable SocketAddress forUsers(@Nullable SocketAddress address) {
         return address instanceof DomainSocketAddress unix
                 ? UnixDomainSocketAddress.of(unix.path().replaceFirst("(?s)\0.*", ""))
                 : address;

@@ -1,4 +1,4 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.kernel;
 
 import static io.asyncio.internal.log.Failures.caused;
 

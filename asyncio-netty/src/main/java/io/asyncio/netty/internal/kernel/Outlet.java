@@ -1,4 +1,4 @@
-package io.asyncio.netty.internal.wire;
+package io.asyncio.netty.internal.kernel;
 
 import io.asyncio.netty.internal.buffer.Staging;
 import io.asyncio.netty.internal.buffer.Views;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A socket's own write, for output that no handler would see and that nothing is queued ahead of. Most writes fit into
  * the kernel's buffer, and so need neither a promise nor a place in the channel's queue.
  */
-interface Outlet {
+public interface Outlet {
     /** The JDK copies a heap buffer into a direct one of the same size, which it keeps. */
     int LONGEST_FROM_HEAP = 16 * 1024;
 
