@@ -50,13 +50,16 @@ final class SinkWire extends SelectedWire<Pipe.SinkChannel> implements PipeWire.
         }
     }
 
-    /** After a failure the rest stays in flight, so that the transport does not find it flushed before it is told. */
+    /**
+     * One system call, as in CPython, so a long write pauses its writer however fast the child reads. After a failure the
+     * rest stays in flight, so that the transport does not find it flushed before it is told.
+     */
     private void write(ByteBuffer data) {
         try {
             if (!failed && data.isDirect()) {
                 pipe.write(data);
             } else if (!failed) {
-                Scratch.of(scheduler).write(pipe, data, CAPACITY);
+                Scratch.of(scheduler).writeOnce(pipe, data, CAPACITY);
             }
         } catch (IOException | OutOfMemoryError failure) {
             failed = true;

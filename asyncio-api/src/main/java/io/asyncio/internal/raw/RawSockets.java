@@ -139,7 +139,7 @@ public final class RawSockets {
             if (data.length == 0 && channel instanceof DatagramChannel datagrams && datagrams.isConnected()) {
                 EmptyDatagram.sendToPeerOf(datagrams);
             }
-            if (scratch.write(channel, unsent[0], data.length)) {
+            if (write(channel, unsent[0])) {
                 sending.complete(null);
             }
         });
@@ -147,6 +147,16 @@ public final class RawSockets {
             unsent[0] = ByteBuffer.wrap(Arrays.copyOfRange(data, unsent[0].position(), data.length));
         }
         return sending;
+    }
+
+    /** Returns whether the kernel took it all. */
+    private boolean write(WritableByteChannel channel, ByteBuffer data) throws IOException {
+        while (data.hasRemaining()) {
+            if (!scratch.writeOnce(channel, data, data.remaining())) {
+                return false;
+            }
+        }
+        return true;
     }
 
     public Operation<Integer> sendTo(DatagramChannel channel, byte[] data, SocketAddress address) {

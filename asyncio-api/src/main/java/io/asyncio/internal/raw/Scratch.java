@@ -37,16 +37,11 @@ public final class Scratch {
         return content;
     }
 
-    /** Writes from {@code data}, at most {@code perCall} bytes at a time. Returns whether the kernel took it all. */
-    public boolean write(WritableByteChannel channel, ByteBuffer data, int perCall) throws IOException {
-        while (data.hasRemaining()) {
-            ByteBuffer piece = clear(Math.min(data.remaining(), perCall));
-            piece.put(0, data, data.position(), piece.remaining());
-            data.position(data.position() + channel.write(piece));
-            if (piece.hasRemaining()) {
-                return false;
-            }
-        }
-        return true;
+    /** Writes up to {@code most} bytes of {@code data} in one call. Returns whether the kernel took all of those. */
+    public boolean writeOnce(WritableByteChannel channel, ByteBuffer data, int most) throws IOException {
+        ByteBuffer piece = clear(Math.min(data.remaining(), most));
+        piece.put(0, data, data.position(), piece.remaining());
+        data.position(data.position() + channel.write(piece));
+        return !piece.hasRemaining();
     }
 }
