@@ -12,7 +12,6 @@ import io.asyncio.Future;
 import io.asyncio.TimerHandle;
 import io.asyncio.internal.pipe.Child;
 import io.asyncio.internal.pipe.KillCommand;
-import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Resources;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.scheduler.Variables;
@@ -61,7 +60,7 @@ final class ChildTransport implements SubprocessTransport {
         child.pipes().forEach((fd, wire) -> transport.pipes.put(fd, wire.open(transport.new Relay(fd))));
         transport.openPipes = transport.pipes.size();
         transport.call("connectionMade", () -> protocol.connectionMade(transport));
-        child.onExit(code -> scheduler.submit(Job.of(() -> transport.exited(code))));
+        child.onExit(transport::exited);
         return transport;
     }
 

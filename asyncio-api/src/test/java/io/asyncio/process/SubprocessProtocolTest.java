@@ -4,6 +4,7 @@ import static io.asyncio.Asyncio.await;
 import static io.asyncio.Asyncio.getRunningLoop;
 import static io.asyncio.process.Subprocesses.subprocessExec;
 import static io.asyncio.process.Subprocesses.subprocessShell;
+import static io.asyncio.support.Facility.LINUX;
 import static io.asyncio.support.Facility.POSIX;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -80,6 +81,39 @@ final class SubprocessProtocolTest extends OnAnyLoop {
                     child.events.subList(1, 7).stream().sorted().toList());
             assertEquals(List.of("lost"), child.events.subList(7, child.events.size()));
             assertTrue(child.transport.isClosing());
+        });
+    }
+
+    @Test
+    @Tag("P2")
+    @Needs(LINUX)
+    void whatAChildWroteComesBeforeItsExit() throws Exception {
+        run(() -> {
+            for (int i = 0; i < 30; i++) {
+                Recorder child =
+                        await(subprocessShell(Recorder::new, "printf a")).protocol();
+                await(child.lost);
+                child.events.retainAll(List.of("1: a", "exited 0"));
+                assertEquals(List.of("1: a", "exited 0"), child.events);
+            }
+        });
+    }
+
+    @Test
+    @Tag("P8")
+    void aWriteAsTheChildExitsFailsItsPipe() throws Exception {
+        run(() -> {
+            Recorder child = new Recorder() {
+                @Override
+                public void processExited() {
+                    transport.pipeTransport(0).write(new byte[10]);
+                }
+            };
+            await(subprocessShell(() -> child, "exit"));
+            await(child.lost);
+            assertTrue(
+                    child.events.stream().anyMatch(event -> event.matches("0 ended: .* 10 bytes unsent")),
+                    child.events.toString());
         });
     }
 

@@ -29,6 +29,7 @@ import io.asyncio.streams.StreamReader;
 import io.asyncio.support.Needs;
 import io.asyncio.support.OnAnyLoop;
 import java.io.IOException;
+import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -310,6 +311,20 @@ public class SubprocessTest extends OnAnyLoop {
                     child.stdin().write(new byte[size]);
                     assertThrows(IOException.class, child.stdin()::drain, size + " bytes after " + passes + " passes");
                 }
+            }
+        });
+    }
+
+    @Test
+    void aFileThatTheChildDoesNotTakeFailsItsSendAndIsNotReportedToo() throws Exception {
+        Path file = Files.write(directory.resolve("file"), new byte[2 * MEGABYTE]);
+        run(() -> {
+            try (FileChannel source = FileChannel.open(file)) {
+                Subprocess child = shell("head -c 100 > /dev/null");
+                Future<Long> sending =
+                        Asyncio.getRunningLoop().sendFile(child.stdin().transport(), source);
+                assertThrows(IOException.class, sending::await);
+                child.await();
             }
         });
     }

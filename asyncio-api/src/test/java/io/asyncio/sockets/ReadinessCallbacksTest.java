@@ -47,6 +47,45 @@ public class ReadinessCallbacksTest extends WithChannels {
 
     @Test
     @Tag("K4")
+    void aReaderIsNotCalledForInputThatATimerHasTaken() throws Exception {
+        run(() -> {
+            loop().addReader(far, () -> {
+                readOneByte();
+                if (events.size() == 1) {
+                    loop().callLater(Duration.ZERO, () -> events.add("took " + far.read(ByteBuffer.allocate(9))));
+                }
+            });
+            await(loop().sockSendAll(near, bytes("abcde")));
+            until(() -> events.size() >= 3);
+            letPollsPass();
+            assertEquals(List.of("a", "b", "took 3"), events);
+        });
+    }
+
+    /** The expected order is CPython 3.14's. */
+    @Test
+    @Tag("K4")
+    void aReaderRunsInEachPassBehindItsCallbacksAndAheadOfItsTimers() throws Exception {
+        run(() -> {
+            loop().addReader(far, () -> {
+                readOneByte();
+                String read = events.get(events.size() - 1);
+                loop().callSoon(() -> events.add("soon-" + read));
+                loop().callLater(Duration.ZERO, () -> {
+                    events.add("timer-" + read);
+                    loop().callSoon(() -> events.add("after-" + read));
+                });
+            });
+            await(loop().sockSendAll(near, bytes("abc")));
+            until(() -> events.size() >= 12);
+            assertEquals(
+                    "a soon-a b timer-a soon-b after-a c timer-b soon-c after-b timer-c after-c",
+                    String.join(" ", events));
+        });
+    }
+
+    @Test
+    @Tag("K4")
     void addingReplacesAndRemovingTellsWhetherThereWasOne() throws Exception {
         run(() -> {
             assertFalse(loop().removeReader(far));

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.os.Platform;
 import io.asyncio.internal.raw.ChannelWatches;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
@@ -146,9 +147,16 @@ public final class Child {
         starter.interrupt();
     }
 
-    /** Gives {@code action} the return code, on any thread. */
+    /** Gives {@code action} the return code, on the loop, and behind the output that can be had by then. */
     public void onExit(Consumer<Integer> action) {
-        exit.thenAccept(action);
+        exit.thenAccept(code -> scheduler.submit(Job.of(() -> {
+            for (PipeWire pipe : pipes.values()) {
+                if (pipe instanceof PipeWire.Reading output) {
+                    output.catchUp();
+                }
+            }
+            scheduler.soon(() -> action.accept(code));
+        })));
     }
 
     /** It has exited, so its stdin is over once what was written has gone. */

@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public abstract class PipeWire implements Wire {
     /** The end from which input comes. */
     interface Reading extends Wire {
+        /** Takes in what waits in the pipe, if that is wanted and can be done without waiting. */
+        default void catchUp() {}
+
         @Override
         default long inFlight() {
             return 0;

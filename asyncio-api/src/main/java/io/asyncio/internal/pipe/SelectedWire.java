@@ -20,6 +20,10 @@ abstract class SelectedWire<C extends SelectableChannel> extends PipeWire {
 
     abstract void ready();
 
+    final boolean isWatching() {
+        return watching;
+    }
+
     /** A loop that is closing will not poll again, and ends the transport itself. */
     final void watch(boolean wanted) {
         if (wanted && !watching && !released && !scheduler.isClosed()) {

@@ -21,6 +21,13 @@ final class SourceWire extends SelectedWire<Pipe.SourceChannel> implements PipeW
     }
 
     @Override
+    public void catchUp() {
+        if (isWatching()) {
+            ready();
+        }
+    }
+
+    @Override
     void ready() {
         try {
             Scratch scratch = Scratch.of(scheduler);

@@ -3,6 +3,7 @@ package io.asyncio.internal.raw;
 import static java.util.Objects.requireNonNull;
 
 import io.asyncio.internal.os.ChannelPoller;
+import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -64,7 +65,7 @@ public final class ChannelWatches {
     /** Opens the selector now, for a caller that could not deal with that failure at its first wait. */
     public void open() throws IOException {
         if (poller == null) {
-            poller = new ChannelPoller(scheduler, this::dispatch);
+            poller = new ChannelPoller(scheduler, this::lookInThisPass);
             scheduler.resources().atClose(this::close);
         }
     }
@@ -189,37 +190,42 @@ public final class ChannelWatches {
         update(watch);
     }
 
-    private void dispatch() {
-        ChannelPoller polled = poller();
+    /** Behind the pass's jobs and ahead of its timers, as in CPython. */
+    private void lookInThisPass() {
+        scheduler.atEndOfPass(Job.of(this::look));
+    }
+
+    /** The callbacks run at once, so that nothing else can use up what made their channels ready. */
+    private void look() {
         try {
-            emptyLooks++;
-            for (SelectionKey key : polled.takeReady()) {
-                emptyLooks = 0;
-                Watch watch = watches.get(key.channel());
-                if (watch != null) {
-                    wake(watch, key);
-                }
-            }
-            if (polled.hasLostKeys()) {
-                watches.values().stream()
-                        .filter(watch -> !watch.channel.isOpen())
-                        .toList()
-                        .forEach(this::channelClosed);
-            }
-            polled.releaseCancelled();
+            scheduler.runWithFollowers(this::dispatch);
         } finally {
-            // Behind the callbacks, which may use up what made their channels ready.
-            scheduler.soon(this::lookAgainOrRest);
+            // Waking the selector's thread costs far more than a look, and a loop that is still busy often finds more.
+            if (emptyLooks == 0 || (emptyLooks < MOST_EMPTY_LOOKS && scheduler.readyCount() > 0)) {
+                scheduler.soon(this::lookInThisPass);
+            } else {
+                poller().resume();
+            }
         }
     }
 
-    /** Waking the selector's thread costs far more than a look, and a loop that is dealing with input often finds more. */
-    private void lookAgainOrRest() {
-        if (emptyLooks == 0 || (emptyLooks < MOST_EMPTY_LOOKS && scheduler.readyCount() > 0)) {
-            dispatch();
-        } else {
-            poller().resume();
+    private void dispatch() {
+        ChannelPoller polled = poller();
+        emptyLooks++;
+        for (SelectionKey key : polled.takeReady()) {
+            emptyLooks = 0;
+            Watch watch = watches.get(key.channel());
+            if (watch != null) {
+                wake(watch, key);
+            }
         }
+        if (polled.hasLostKeys()) {
+            watches.values().stream()
+                    .filter(watch -> !watch.channel.isOpen())
+                    .toList()
+                    .forEach(this::channelClosed);
+        }
+        polled.releaseCancelled();
     }
 
     private void wake(Watch watch, SelectionKey key) {

@@ -147,9 +147,9 @@ public final class FileSending extends Operation<Long> implements Interlude {
     }
 
     @Override
-    public void cutShort(@Nullable Throwable cause) {
+    public boolean cutShort(@Nullable Throwable cause) {
         over = true;
-        completeExceptionally(
+        return completeExceptionally(
                 cause != null ? cause : new SocketException("Cannot send a file on " + transport + ": it was aborted"));
     }
 

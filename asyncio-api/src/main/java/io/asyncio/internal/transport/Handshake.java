@@ -143,14 +143,14 @@ public final class Handshake extends Operation<Transport> implements Interlude {
     }
 
     @Override
-    public void cutShort(@Nullable Throwable cause) {
+    public boolean cutShort(@Nullable Throwable cause) {
         over = true;
         scheduler.cancel(timer);
         // Plaintext, or a part of the handshake: nothing for the protocol.
         received.addAll(transport.takeUnread());
         received.forEach(Arrival::discard);
         received.clear();
-        completeExceptionally(
+        return completeExceptionally(
                 cause != null ? cause : new SocketException("Cannot start TLS on " + transport + ": it was closed"));
     }
 

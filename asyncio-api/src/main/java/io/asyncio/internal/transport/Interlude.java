@@ -13,8 +13,8 @@ interface Interlude {
     /** On the loop's thread, with nothing in flight. */
     void proceed();
 
-    /** The transport has stopped sending, and has let go of this. */
-    void cutShort(@Nullable Throwable cause);
+    /** The transport has stopped sending, and has let go of this. Returns whether its future tells of that. */
+    boolean cutShort(@Nullable Throwable cause);
 
     /** Whether the peer has only a part of it, and must not take that for the whole. */
     default boolean isPartlySent() {

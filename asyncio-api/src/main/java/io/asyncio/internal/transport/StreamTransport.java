@@ -185,7 +185,11 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
         if (phase != Phase.OPEN && !(phase == Phase.CLOSING && wire.canRead())) {
             noteDroppedWrite(length);
-            lostInSending |= wasEndedByPeer() && length > 0;
+            if (wasEndedByPeer() && length > 0) {
+                lostInSending = true;
+                // A pipe's protocol has had no end of input to warn it.
+                failure = failure == null && phase == Phase.ENDED && !wire.canRead() ? closedWith(length) : failure;
+            }
             return false;
         }
         return true;
@@ -518,7 +522,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         }
         long unsent = writeBufferSize();
         if (unsent > 0) {
-            sendFailed(new SocketException("The connection was closed with " + unsent + " bytes unsent"));
+            sendFailed(closedWith(unsent));
         } else if (phase == Phase.FAILING && isPaused() && (inbound.isEmpty() || isWritingPaused())) {
             // A protocol that is waiting to write may never read again.
             end(Ending.CUT, null);
@@ -528,6 +532,10 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         } else {
             deliverSoon();
         }
+    }
+
+    private static SocketException closedWith(long unsent) {
+        return new SocketException("The connection was closed with " + unsent + " bytes unsent");
     }
 
     /** Input that came before is still read, for it may be the reply that explains the failure. */
@@ -630,7 +638,7 @@ public final class StreamTransport extends AbstractTransport<Protocol> implement
         Interlude cut = interlude;
         if (cut != null) {
             setInterlude(null);
-            cut.cutShort(failure);
+            lostInSending &= !cut.cutShort(failure);
         }
     }
 
