@@ -4,7 +4,6 @@ import io.asyncio.internal.backend.Ending;
 import io.asyncio.internal.backend.Outbox;
 import io.asyncio.internal.backend.Wire;
 import io.asyncio.internal.backend.WireEvents;
-import io.asyncio.internal.log.Log;
 import io.asyncio.internal.scheduler.Job;
 import io.asyncio.internal.scheduler.Scheduler;
 import io.asyncio.internal.transport.StreamTransport;
@@ -112,7 +111,7 @@ public abstract class PipeWire implements Wire {
         try {
             pipe.close();
         } catch (IOException failure) {
-            Log.warn("Could not close " + this, failure);
+            scheduler.report("Could not close " + this, failure);
         }
     }
 
